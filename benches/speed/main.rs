@@ -1,0 +1,16 @@
+//! In-process benchmarks. `cargo bench` runs all of them, `cargo bench -- NAME` some.
+
+pub mod timing;
+
+const BENCHMARKS: &[(&str, fn())] = &[];
+
+fn main() {
+    let wanted: Vec<String> =
+        std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
+    for (name, run) in BENCHMARKS {
+        if wanted.is_empty() || wanted.iter().any(|part| name.contains(part)) {
+            println!("{name}");
+            run();
+        }
+    }
+}

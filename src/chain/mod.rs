@@ -1,0 +1,19 @@
+//! Chain facts: addresses, amounts, transactions, and the indexed ledger of those we hold.
+
+mod address;
+mod gap;
+mod ledger;
+mod names;
+mod records;
+mod sats;
+pub mod sketch;
+mod transaction;
+mod txid;
+
+pub use address::{Address, AddressError};
+pub use gap::{Gap, GapKind};
+pub use ledger::{AddressIndex, History, Ledger, Spend, TxIndex};
+pub use records::{Coverage, Records, ReportedHistory};
+pub use sats::{AmountError, Sats};
+pub use transaction::{Input, Name, Outpoint, Output, Parent, Script, Transaction};
+pub use txid::{Txid, TxidError};

@@ -1,0 +1,71 @@
+//! The commands: arguments in, text or JSON out.
+
+mod completions;
+mod output;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Args, Parser, Subcommand};
+
+use crate::config::{Config, Paths};
+use crate::workflow::Context;
+use output::{Outcome, Output};
+
+/// A terminal workbench for Bitcoin investigators
+#[derive(Parser)]
+#[command(name = "hoplens", version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    global: Global,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Completions(completions::Args),
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "General")]
+struct Global {
+    /// Labels for this run, beside the installed ones (repeatable)
+    #[arg(long, global = true, value_name = "FILE")]
+    labels: Vec<PathBuf>,
+    /// Read this config in place of your own
+    #[arg(long, global = true, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// The start of every random draw
+    #[arg(long, global = true, value_name = "N")]
+    rng_seed: Option<u64>,
+    /// Print JSON
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+pub fn run() -> ExitCode {
+    output::exit_code(Cli::parse().run())
+}
+
+impl Cli {
+    fn run(self) -> Result<Outcome> {
+        let output = &Output { json: self.global.json };
+        let context = self.global.context()?;
+        match self.command {
+            Command::Completions(args) => args.run(context, output),
+        }
+    }
+}
+
+impl Global {
+    fn context(self) -> Result<Context> {
+        let paths = Paths::discover(self.config)?;
+        let mut config = Config::load(&paths)?;
+        config.rng_seed = self.rng_seed.unwrap_or(config.rng_seed);
+        let mut context = Context::new(config, paths);
+        context.label_files = self.labels;
+        Ok(context)
+    }
+}

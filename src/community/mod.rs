@@ -1,0 +1,1 @@
+//! Communities of the user graph: detection, quality and evidence.

@@ -1,0 +1,1 @@
+//! The BABD features of an address.

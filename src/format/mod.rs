@@ -1,0 +1,1 @@
+//! Graph texts and their token counts.

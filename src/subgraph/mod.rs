@@ -1,0 +1,1 @@
+//! The hop layers around a seed, and their CETraS samples.

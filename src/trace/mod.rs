@@ -1,0 +1,1 @@
+//! Following coins along actual spends.

@@ -1,0 +1,1 @@
+//! Screening a list of addresses.

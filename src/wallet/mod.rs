@@ -1,0 +1,1 @@
+//! Wallets inferred from co-spending, and the CoinJoins that defeat it.

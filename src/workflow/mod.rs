@@ -1,0 +1,8 @@
+//! One function per user job, which the commands and the workbench both call.
+//!
+//! They block, so the workbench runs them on a job's thread. They print nothing, and report and
+//! stop through a [`Progress`](crate::progress::Progress).
+
+mod context;
+
+pub use context::Context;

@@ -1,0 +1,6 @@
+//! The tests that drive the built program, in one binary to save linking time.
+//!
+//! Ignored tests need real data or servers; `.ci/run` provides them.
+
+pub mod support;
+mod usage;
