@@ -1,7 +1,7 @@
 //! The commands: arguments in, text or JSON out.
 
 mod completions;
-mod output;
+pub mod output;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
