@@ -1,5 +1,6 @@
 //! Settings: the compiled-in `config.toml`, overlaid with the user's.
 
+mod models;
 mod overlay;
 mod paths;
 
@@ -9,6 +10,7 @@ use std::io::ErrorKind;
 use anyhow::{Context, Result};
 use serde::Deserialize;
 
+pub use models::{Asking, Choice, Model, Provider, Server, Window};
 pub use paths::Paths;
 
 const DEFAULTS: &str = include_str!("../../config.toml");
@@ -17,6 +19,11 @@ const DEFAULTS: &str = include_str!("../../config.toml");
 #[serde(deny_unknown_fields)]
 pub struct Config {
     pub rng_seed: u64,
+    #[serde(default)]
+    pub models: Vec<Model>,
+    pub ask: Asking,
+    pub known_windows: Vec<Window>,
+    pub model_servers: Vec<Server>,
 }
 
 impl Config {
