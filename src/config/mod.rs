@@ -1,5 +1,6 @@
 //! Settings: the compiled-in `config.toml`, overlaid with the user's.
 
+mod communities;
 mod models;
 mod overlay;
 mod paths;
@@ -19,6 +20,7 @@ const DEFAULTS: &str = include_str!("../../config.toml");
 #[serde(deny_unknown_fields)]
 pub struct Config {
     pub rng_seed: u64,
+    pub communities: communities::Communities,
     #[serde(default)]
     pub models: Vec<Model>,
     pub ask: Asking,
