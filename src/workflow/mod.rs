@@ -4,5 +4,6 @@
 //! stop through a [`Progress`](crate::progress::Progress).
 
 mod context;
+pub mod labels;
 
 pub use context::Context;
