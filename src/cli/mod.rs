@@ -40,6 +40,9 @@ struct Global {
     /// The start of every random draw
     #[arg(long, global = true, value_name = "N")]
     rng_seed: Option<u64>,
+    /// Send every request through this HTTP or SOCKS5 proxy
+    #[arg(long, global = true, value_name = "URL", env = "HOPLENS_PROXY", hide_env_values = true)]
+    proxy: Option<String>,
     /// Print JSON
     #[arg(long, global = true)]
     json: bool,
@@ -64,6 +67,11 @@ impl Global {
         let paths = Paths::discover(self.config)?;
         let mut config = Config::load(&paths)?;
         config.rng_seed = self.rng_seed.unwrap_or(config.rng_seed);
+        // Parsed here, since clap would repeat a mistyped URL, password and all.
+        if let Some(proxy) = self.proxy {
+            let proxy = proxy.parse().map_err(|error| output::Usage(format!("--proxy: {error}")));
+            config.network.proxy = Some(proxy?);
+        }
         let mut context = Context::new(config, paths);
         context.label_files = self.labels;
         Ok(context)

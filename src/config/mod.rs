@@ -2,9 +2,12 @@
 
 mod communities;
 mod models;
+mod network;
 mod overlay;
 mod paths;
+mod sources;
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::io::ErrorKind;
 
@@ -12,7 +15,9 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 
 pub use models::{Asking, Choice, Model, Provider, Server, Window};
+pub use network::{Network, Proxy, host_of};
 pub use paths::Paths;
+pub use sources::{Api, BaseUrl, Loading, Service};
 
 const DEFAULTS: &str = include_str!("../../config.toml");
 
@@ -20,6 +25,9 @@ const DEFAULTS: &str = include_str!("../../config.toml");
 #[serde(deny_unknown_fields)]
 pub struct Config {
     pub rng_seed: u64,
+    pub sources: BTreeMap<String, Service>,
+    pub loading: Loading,
+    pub network: Network,
     pub communities: communities::Communities,
     #[serde(default)]
     pub models: Vec<Model>,

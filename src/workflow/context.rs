@@ -1,18 +1,20 @@
 use std::path::PathBuf;
 
 use crate::config::{Config, Paths};
+use crate::http::Http;
 
 /// What every job needs. Flags have already been laid over the config.
 #[derive(Debug, Clone)]
 pub struct Context {
     pub config: Config,
     pub paths: Paths,
+    pub http: Http,
     /// Labels for this run, beside the installed ones.
     pub label_files: Vec<PathBuf>,
 }
 
 impl Context {
     pub fn new(config: Config, paths: Paths) -> Self {
-        Self { config, paths, label_files: Vec::new() }
+        Self { http: Http::new(config.network.clone()), config, paths, label_files: Vec::new() }
     }
 }
