@@ -1,6 +1,11 @@
 use std::fmt;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
+
+use crate::text::grouped;
+
+const SUBJECTS_NAMED: usize = 5;
 
 /// Something that a result lacks. Gaps travel with it to every screen, prompt and export.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -44,6 +49,16 @@ impl Gap {
 
     pub fn about(self, subject: impl ToString) -> Self {
         Self { subject: Some(subject.to_string()), ..self }
+    }
+
+    /// Names the first few of many subjects, and counts the rest.
+    pub fn about_some(self, subjects: impl IntoIterator<Item: fmt::Display>) -> Self {
+        let mut subjects = subjects.into_iter();
+        let mut named = subjects.by_ref().take(SUBJECTS_NAMED).join(", ");
+        if let rest @ 1.. = subjects.count() {
+            named += &format!(" and {} more", grouped(rest));
+        }
+        self.about(named)
     }
 }
 

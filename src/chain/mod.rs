@@ -15,5 +15,5 @@ pub use gap::{Gap, GapKind};
 pub use ledger::{AddressIndex, History, Ledger, Spend, TxIndex};
 pub use records::{Coverage, Records, ReportedHistory};
 pub use sats::{AmountError, Sats};
-pub use transaction::{Input, Name, Outpoint, Output, Parent, Script, Transaction};
+pub use transaction::{Input, Name, Outpoint, Output, Parent, Script, Transaction, is_stand_in};
 pub use txid::{Txid, TxidError};

@@ -46,14 +46,22 @@ impl From<Vec<Transaction>> for Records {
 
 impl Coverage {
     /// Of two claims the larger stands, since histories only grow.
+    pub fn add_history(&mut self, name: Name, history: ReportedHistory) {
+        let known = self.histories.entry(name).or_insert(history);
+        *known = history.max(*known);
+    }
+
+    pub fn add_block(&mut self, height: u32, size: Option<u32>) {
+        let known = self.blocks.entry(height).or_default();
+        *known = size.max(*known);
+    }
+
     pub fn merge(&mut self, other: Self) {
         for (name, history) in other.histories {
-            let known = self.histories.entry(name).or_insert(history);
-            *known = history.max(*known);
+            self.add_history(name, history);
         }
         for (height, size) in other.blocks {
-            let known = self.blocks.entry(height).or_default();
-            *known = size.max(*known);
+            self.add_block(height, size);
         }
         self.gaps.extend(other.gaps);
         self.simulated |= other.simulated;

@@ -5,6 +5,11 @@ use super::{Sats, Txid};
 /// A coin's owner as its source spells it: an address, or a stand-in such as `nonstandard…`.
 pub type Name = Box<str>;
 
+/// Whether an exporter made the name up for a script that it did not know.
+pub fn is_stand_in(name: &str) -> bool {
+    name.starts_with("nonstandard")
+}
+
 /// Sources give owners by [`Name`]; a ledger holds them by index.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Transaction<Owner = Name> {

@@ -1,1 +1,3 @@
 //! Files and services that supply transactions.
+
+pub mod files;
