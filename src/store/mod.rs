@@ -1,1 +1,3 @@
 //! What is kept in SQLite.
+
+pub mod case;

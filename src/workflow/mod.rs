@@ -5,5 +5,6 @@
 
 mod context;
 pub mod labels;
+pub mod save;
 
 pub use context::Context;
