@@ -2,6 +2,7 @@
 
 mod completions;
 pub mod output;
+pub mod source;
 
 use std::path::PathBuf;
 use std::process::ExitCode;

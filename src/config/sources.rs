@@ -28,7 +28,7 @@ pub struct Service {
     pub url: BaseUrl,
     /// The user's own server, which the default budget and pace don't bind.
     #[serde(default)]
-    pub own: bool,
+    own: bool,
     pub requests_per_second: Option<Rate>,
     pub user: Option<String>,
     pub password_env: Option<String>,
@@ -46,6 +46,10 @@ pub enum Api {
 }
 
 impl Service {
+    pub fn is_own(&self) -> bool {
+        self.own || self.api == Api::Core
+    }
+
     /// What a bare URL stands for.
     pub fn esplora(url: BaseUrl) -> Self {
         Self {

@@ -1,3 +1,24 @@
 //! Files and services that supply transactions.
 
+pub mod backend;
 pub mod files;
+mod grow;
+mod load;
+mod opened;
+mod shortfalls;
+mod span;
+
+pub use backend::Shortfall;
+pub use grow::Reach;
+pub use load::Load;
+pub use opened::{Server, Source};
+pub use span::{Span, seconds_of};
+
+/// What a load does with the replies of earlier runs.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum CacheUse {
+    #[default]
+    Normal,
+    Offline,
+    Refresh,
+}

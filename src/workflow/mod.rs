@@ -6,5 +6,6 @@
 mod context;
 pub mod labels;
 pub mod save;
+pub mod source;
 
 pub use context::Context;

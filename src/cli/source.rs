@@ -1,0 +1,80 @@
+//! The flags that choose where transactions come from.
+
+use std::ops::Deref;
+
+use anyhow::Result;
+
+use super::output::{Output, Usage};
+use crate::source::{CacheUse, Source, Span};
+use crate::workflow::Context;
+use crate::workflow::source::{self, Options};
+
+#[derive(Debug, Clone, Default, clap::Args)]
+#[command(next_help_heading = "Source", about = None, long_about = None)]
+pub struct SourceArgs {
+    /// A file, a folder, demo, an Esplora URL, or a source's name in the config (repeatable)
+    #[arg(long, value_name = "SOURCE")]
+    pub from: Vec<String>,
+    /// Only the blocks of this UTC day, such as 2017-01-25
+    #[arg(long, value_name = "DATE", value_parser = Span::day, conflicts_with = "blocks")]
+    day: Option<Span>,
+    /// Only these blocks, both ends included, such as 450000..450143
+    #[arg(long, value_name = "A..B", value_parser = Span::blocks)]
+    blocks: Option<Span>,
+    /// What one load may ask of a server
+    #[arg(long, value_name = "N")]
+    max_requests: Option<u32>,
+    /// Use only the cache, and ask the server nothing
+    #[arg(long, conflicts_with = "refresh")]
+    offline: bool,
+    /// Ask again for what is cached, to pick up new and reorganised transactions
+    #[arg(long)]
+    refresh: bool,
+}
+
+impl SourceArgs {
+    pub fn options(&self) -> Options {
+        Options {
+            from: self.from.clone(),
+            span: self.day.or(self.blocks),
+            max_requests: self.max_requests,
+            cache: match (self.offline, self.refresh) {
+                (true, _) => CacheUse::Offline,
+                (_, true) => CacheUse::Refresh,
+                _ => CacheUse::Normal,
+            },
+        }
+    }
+
+    /// Opens the source under a progress bar. Without `--from`, says how to pick one.
+    pub fn open<'a>(&self, context: &Context, output: &'a Output) -> Result<Noted<'a>> {
+        if self.from.is_empty() {
+            return Err(Usage(source::how_to_pick(&context.config)).into());
+        }
+        let options = self.options();
+        let source = output.with_progress(|progress| source::open(context, &options, progress))?;
+        Ok(Noted { source, output })
+    }
+}
+
+/// A source whose notes, such as the age of cached replies, are printed when the command ends.
+pub struct Noted<'a> {
+    source: Source,
+    output: &'a Output,
+}
+
+impl Deref for Noted<'_> {
+    type Target = Source;
+
+    fn deref(&self) -> &Source {
+        &self.source
+    }
+}
+
+impl Drop for Noted<'_> {
+    fn drop(&mut self) {
+        for note in self.source.notes() {
+            self.output.note(format!("note: {note}"));
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! Opening what `--from` names.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, Result, bail};
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::Context;
+use crate::chain::Records;
+use crate::config::{Api, Config, Service};
+use crate::progress::Progress;
+use crate::source::{CacheUse, Server, Source, Span, files};
+
+pub const DEMO: &str = "demo";
+
+#[derive(Debug, Clone, Default)]
+pub struct Options {
+    /// Files, folders, `demo`, Esplora URLs, or names from the config.
+    pub from: Vec<String>,
+    pub span: Option<Span>,
+    /// Also binds the user's own servers, which the config's budget does not.
+    pub max_requests: Option<u32>,
+    pub cache: CacheUse,
+}
+
+impl Options {
+    pub fn of(from: impl Into<String>) -> Self {
+        Self { from: vec![from.into()], ..Self::default() }
+    }
+}
+
+/// A server that the config offers.
+#[derive(Debug, Clone, Serialize)]
+pub struct Offer {
+    pub name: String,
+    pub host: String,
+    pub api: Api,
+    pub own: bool,
+}
+
+/// The user's own servers first. Those whose `api` is Core can't look up an address.
+pub fn offers(config: &Config) -> Vec<Offer> {
+    let offers = config.sources.iter().map(|(name, service)| Offer {
+        name: name.clone(),
+        host: service.url.to_string(),
+        api: service.api,
+        own: service.is_own(),
+    });
+    offers.sorted_by_key(|offer| (!offer.own, offer.api != Api::Esplora)).collect()
+}
+
+pub fn how_to_pick(config: &Config) -> String {
+    let servers =
+        offers(config).into_iter().map(|offer| format!("{} ({})", offer.name, offer.host));
+    format!(
+        "pick a source with --from: a file, a folder, demo, an Esplora URL, or a server, which \
+         learns what you look up: {}",
+        servers.format(", ")
+    )
+}
+
+/// Reads the files. A server is contacted only for a span, or later by a load.
+pub fn open(context: &Context, options: &Options, progress: &Progress) -> Result<Source> {
+    let Origins { demo, paths, service } = Origins::of(&context.config, &options.from)?;
+    let server = service.map(|service| connect(context, &service, options)).transpose()?;
+    let (local, records) = match (demo, paths.is_empty()) {
+        (true, _) => (Some(DEMO), crate::demo::economy().records.clone()),
+        (false, false) => (Some("files"), files::read(&paths, progress)?),
+        (false, true) => (None, Records::default()),
+    };
+    let host = server.as_ref().map(|server| server.backend.host());
+    let name = local.map(String::from).into_iter().chain(host).join(" + ");
+    let settings = context.config.loading.clone();
+    match options.span {
+        Some(span) => Source::spanning(span, name, records, server, settings, progress),
+        None => Ok(Source::new(name, records, server, settings)),
+    }
+}
+
+fn connect(_: &Context, service: &Service, _: &Options) -> Result<Server> {
+    bail!("{} can't be used yet", service.url)
+}
+
+#[derive(Default)]
+pub(super) struct Origins {
+    pub demo: bool,
+    pub paths: Vec<PathBuf>,
+    pub service: Option<Service>,
+}
+
+impl Origins {
+    pub fn of(config: &Config, from: &[String]) -> Result<Self> {
+        if from.is_empty() {
+            bail!(how_to_pick(config));
+        }
+        let mut origins = Self::default();
+        for text in from.iter().unique() {
+            let word = text.trim();
+            let named = config.sources.iter().find(|(name, service)| {
+                word.eq_ignore_ascii_case(name)
+                    || word.eq_ignore_ascii_case(&service.url.to_string())
+            });
+            let service = match (named, Path::new(text).exists()) {
+                _ if word.eq_ignore_ascii_case(DEMO) => {
+                    origins.demo = true;
+                    continue;
+                }
+                // Where a file has a server's name, the reading that sends nothing wins.
+                (_, true) => {
+                    origins.paths.push(text.into());
+                    continue;
+                }
+                (Some((_, service)), _) => service.clone(),
+                _ if word.contains("://") => Service::esplora(word.parse().context("--from")?),
+                _ => {
+                    let names = config.sources.keys().join(", ");
+                    bail!("{text}: no such file or folder, and not demo or a source ({names})")
+                }
+            };
+            if origins.service.replace(service).is_some() {
+                bail!("--from names two servers: pick one, with any number of files");
+            }
+        }
+        if origins.demo && (origins.service.is_some() || !origins.paths.is_empty()) {
+            bail!("the demo is simulated, so it can't be mixed with real sources");
+        }
+        Ok(origins)
+    }
+}
