@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::names::Names;
-use super::{Coverage, Gap, Outpoint, Parent, Records, Transaction, Txid};
+use super::{Coverage, Gap, Outpoint, Parent, Records, Transaction, Txid, audit, links, merge};
 
 /// An owner's place in one ledger. It means nothing in another.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -43,6 +43,7 @@ pub struct Ledger {
     names: Names,
     coverage: Coverage,
     gaps: Vec<Gap>,
+    whole_through: Option<u32>,
     // Built on first use: detecting communities needs none of them.
     by_parent: OnceLock<HashMap<Parent, TxIndex>>,
     activity: OnceLock<Vec<Vec<TxIndex>>>,
@@ -51,18 +52,28 @@ pub struct Ledger {
 
 impl Ledger {
     pub fn new(records: impl Into<Records>) -> Self {
-        let Records { mut transactions, coverage } = records.into();
-        transactions.par_sort_unstable();
-        transactions.dedup_by_key(|tx| tx.txid);
+        let Records { mut transactions, mut coverage } = records.into();
+        // These go into the coverage, since a ledger rebuilt from this one could not find them again.
+        coverage.gaps.extend(merge::merge_copies(&mut transactions));
+        coverage.gaps.extend(links::settle_double_spends(&mut transactions));
+        coverage.gaps.sort();
+        coverage.gaps.dedup();
+        links::fill_prevouts(&mut transactions);
         transactions
             .par_sort_unstable_by_key(|tx| (tx.height.is_none(), tx.height, tx.time, tx.txid));
-        let mut names = Names::default();
-        let transactions = transactions
-            .into_iter()
-            .map(|tx| tx.map_owners(|name| AddressIndex(names.intern(name))))
-            .collect();
-        let gaps = coverage.gaps.clone();
-        Self { transactions, names, coverage, gaps, ..Self::default() }
+        let (transactions, names) = number_owners(transactions);
+        let mut ledger = Self { transactions, names, coverage, ..Self::default() };
+        let blocks = audit::blocks(&ledger);
+        ledger.whole_through = blocks.whole_through;
+        ledger.gaps = [
+            ledger.coverage.gaps.clone(),
+            audit::partial_histories(&ledger),
+            blocks.gaps,
+            audit::flawed_transactions(&ledger.transactions),
+        ]
+        .concat();
+        ledger.gaps.sort_by_key(|gap| gap.kind);
+        ledger
     }
 
     /// Everything needed to build this ledger again.
@@ -80,6 +91,11 @@ impl Ledger {
     /// What the ledger as a whole lacks, the gravest first.
     pub fn gaps(&self) -> &[Gap] {
         &self.gaps
+    }
+
+    /// The last height, if the ledger is the whole chain from genesis to that block.
+    pub fn whole_through(&self) -> Option<u32> {
+        self.whole_through
     }
 
     pub fn transaction_count(&self) -> usize {
@@ -154,7 +170,7 @@ impl Ledger {
     pub fn history(&self, name: &str) -> History {
         let held = self.find_address(name).map_or(0, |at| self.activity(at).len() as u64);
         let total = self.coverage.histories.get(name).map(|history| history.total);
-        History { held, total }
+        History { held, total: total.or(self.whole_through.map(|_| held)) }
     }
 
     /// `None` means only that we hold no spend, not that the coin is unspent.
@@ -175,4 +191,23 @@ impl Ledger {
         });
         spends.get(&(tx, vout)).copied()
     }
+}
+
+/// Only the numbering has an order to keep; copying and freeing run in parallel.
+fn number_owners(transactions: Vec<Transaction>) -> (Vec<Transaction<AddressIndex>>, Names) {
+    let coins = transactions.iter().map(|tx| tx.inputs.len() + tx.outputs.len()).sum();
+    let mut names = Names::with_capacity(coins / 2);
+    let mut numbers = Vec::with_capacity(coins);
+    let mut starts = Vec::with_capacity(transactions.len());
+    for tx in &transactions {
+        starts.push(numbers.len());
+        numbers.extend(tx.payers().chain(tx.payees()).map(|name| AddressIndex(names.intern(name))));
+    }
+    let number = |(tx, mut next): (Transaction, usize)| {
+        tx.map_owners(|_| {
+            next += 1;
+            numbers[next - 1]
+        })
+    };
+    (transactions.into_par_iter().zip(starts).map(number).collect(), names)
 }

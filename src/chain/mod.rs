@@ -1,16 +1,23 @@
 //! Chain facts: addresses, amounts, transactions, and the indexed ledger of those we hold.
 
 mod address;
+mod audit;
+mod blocks;
 mod gap;
 mod ledger;
+mod links;
+mod merge;
 mod names;
 mod records;
 mod sats;
 pub mod sketch;
+#[cfg(test)]
+mod tests;
 mod transaction;
 mod txid;
 
 pub use address::{Address, AddressError};
+pub use blocks::{BlockAudit, BlockTally};
 pub use gap::{Gap, GapKind};
 pub use ledger::{AddressIndex, History, Ledger, Spend, TxIndex};
 pub use records::{Coverage, Records, ReportedHistory};

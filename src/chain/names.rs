@@ -13,6 +13,10 @@ pub(super) struct Names {
 }
 
 impl Names {
+    pub fn with_capacity(names: usize) -> Self {
+        Self { numbers: HashTable::with_capacity(names), ..Self::default() }
+    }
+
     pub fn len(&self) -> usize {
         self.ends.len()
     }

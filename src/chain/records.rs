@@ -15,7 +15,7 @@ pub struct Records {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Coverage {
     pub histories: BTreeMap<Name, ReportedHistory>,
-    /// Heights given as whole blocks, each with its number of transactions where that is stated.
+    /// Heights given as whole blocks, each with the least number of transactions that it has.
     pub blocks: BTreeMap<u32, Option<u32>>,
     /// Gaps that only the source knows of, such as a failed request.
     pub gaps: Vec<Gap>,

@@ -74,6 +74,13 @@ pub enum Script {
     Data,
 }
 
+impl Input {
+    /// Whether the output that it spends may tell more about it.
+    pub fn is_vague(&self) -> bool {
+        self.value.is_none() || self.owner.as_deref().is_none_or(is_stand_in)
+    }
+}
+
 impl<Owner> Transaction<Owner> {
     /// The sum of the inputs whose value is known.
     pub fn input_sats(&self) -> Sats {

@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use bitcoin::hex::FromHex;
 
 use crate::chain::{
-    Address, Coverage, Input, Name, Outpoint, Output, Sats, Script, Transaction, Txid, is_stand_in,
+    Address, Coverage, Input, Name, Outpoint, Output, Parent, Sats, Script, Transaction, Txid, is_stand_in,
 };
 
 /// The longest address has 90 characters.
@@ -57,6 +57,10 @@ pub fn name(text: &str) -> Result<Name> {
     let printable = text.bytes().fold(true, |all, byte| all & byte.is_ascii_graphic());
     ensure!(printable && text.len() <= MAX_NAME_BYTES, "\"{text:.100}\" is not an address");
     Ok(if text.starts_with("BC1") { text.to_ascii_lowercase().into() } else { text.into() })
+}
+
+pub fn outpoint(txid: Option<Txid>, vout: Option<u32>) -> Option<Outpoint> {
+    Some(Outpoint { parent: Parent::Txid(txid?), vout: vout? })
 }
 
 /// An amount that its format gives in satoshis. Every possible one is exact as an `f64`.

@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use super::record::Record;
 use super::scalar::{Loose, Text};
-use crate::chain::{Outpoint, Parent, Transaction, Txid};
+use crate::chain::{Transaction, Txid};
 use crate::source::files::coin::{self, Lock};
 
 #[derive(Default, Deserialize)]
@@ -27,8 +27,7 @@ pub fn transaction(txid: Txid, record: &Record, outputs: &[Output]) -> Result<Tr
         "its outputs lack bitcoin-etl's `addresses`, so its unit is unknown"
     );
     let inputs = coin::each(record.inputs.as_deref().unwrap_or_default(), |_, input| {
-        let spends = input.spent_transaction_hash.zip(input.spent_output_index.0);
-        let spends = spends.map(|(txid, vout)| Outpoint { parent: Parent::Txid(txid), vout });
+        let spends = coin::outpoint(input.spent_transaction_hash.get(), input.spent_output_index.0);
         let address = sole(&input.addresses);
         let lock = Lock { address, script_hex: None, kind: input.kind.as_deref() };
         lock.input(spends, input.value.0.map(coin::satoshis).transpose()?)

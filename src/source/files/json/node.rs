@@ -6,14 +6,14 @@ use serde::de::IgnoredAny;
 
 use super::etl::sole;
 use super::record::Record;
-use super::scalar::{Height, Loose, Text, Time};
-use crate::chain::{Outpoint, Parent, Sats, Transaction, Txid};
+use super::scalar::{Height, Loose, ParentId, Text, Time};
+use crate::chain::{Sats, Transaction, Txid};
 use crate::source::files::coin::{self, Lock};
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"), expecting = "an input")]
 pub struct Vin<'a> {
-    txid: Option<Txid>,
+    txid: Loose<ParentId>,
     vout: Loose<u32>,
     prevout: Option<Coin<'a>>,
     is_coinbase: Option<bool>,
@@ -62,8 +62,7 @@ pub fn transaction(txid: Txid, record: &Record, outputs: &[Coin]) -> Result<Tran
     };
     let coinbase = matches!(inputs, [only] if only.is_coinbase());
     let inputs = coin::each(inputs, |_, input| {
-        let spends = input.txid.zip(input.vout.0);
-        let spends = spends.map(|(txid, vout)| Outpoint { parent: Parent::Txid(txid), vout });
+        let spends = coin::outpoint(input.txid.get(), input.vout.0);
         let prevout = input.prevout.as_ref();
         let value = prevout.and_then(|coin| coin.value.0).map(amount).transpose()?;
         prevout.map(Coin::lock).unwrap_or_default().input(spends, value)
@@ -84,7 +83,7 @@ impl Vin<'_> {
     fn is_coinbase(&self) -> bool {
         self.is_coinbase == Some(true)
             || self.coinbase.is_some()
-            || self.txid == Some(Txid([0; 32]))
+            || self.txid.get() == Some(Txid([0; 32]))
     }
 }
 

@@ -5,7 +5,7 @@ use anyhow::{Context, Result, bail};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::scalar::{Height, Loose, Text, Time};
+use super::scalar::{Height, Loose, ParentId, Text, Time};
 use super::{blockchain_com, etl, node};
 use crate::chain::{Gap, Records, ReportedHistory, Transaction, Txid};
 use crate::source::files::coin;
@@ -75,7 +75,7 @@ pub struct Input<'a> {
     pub witness: Option<&'a RawValue>,
 
     // From bitcoin-etl.
-    pub spent_transaction_hash: Option<Txid>,
+    pub spent_transaction_hash: Loose<ParentId>,
     pub spent_output_index: Loose<u32>,
     pub addresses: Option<Vec<Text<'a>>>,
     #[serde(rename = "type")]

@@ -9,6 +9,7 @@ use jiff::tz::Offset;
 use serde::de::{self, Unexpected, Visitor};
 use serde::{Deserialize, Deserializer};
 
+use crate::chain::Txid;
 use crate::source::files::coin::unix_seconds;
 
 /// A string that borrows from the file unless it has escapes.
@@ -100,6 +101,22 @@ impl Scalar for Time {
     }
 }
 
+/// A self-hosted mempool gives a coinbase's input an empty txid.
+#[derive(Clone, Copy)]
+pub struct ParentId(Option<Txid>);
+
+impl Scalar for ParentId {
+    const EXPECTED: &str = "a txid";
+
+    fn from_number(_: f64) -> Option<Self> {
+        None
+    }
+
+    fn from_text(text: &str) -> Option<Self> {
+        if text.is_empty() { Some(Self(None)) } else { Some(Self(Some(text.parse().ok()?))) }
+    }
+}
+
 /// A member that may be absent, null, or written as a string.
 #[derive(Clone, Copy)]
 pub struct Loose<T>(pub Option<T>);
@@ -112,6 +129,12 @@ impl<T> Default for Loose<T> {
 
 impl Loose<Height> {
     pub fn get(self) -> Option<u32> {
+        self.0?.0
+    }
+}
+
+impl Loose<ParentId> {
+    pub fn get(self) -> Option<Txid> {
         self.0?.0
     }
 }
