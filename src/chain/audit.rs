@@ -47,15 +47,20 @@ pub(super) fn partial_histories(ledger: &Ledger) -> Vec<Gap> {
         .map(|(name, reported)| (name, ledger.history(name).held, reported.total))
         .filter(|(_, held, total)| held < total)
         .collect();
-    let share = |held: u64, total: u64| format!("{} of {}", grouped(held), counted(total, "transaction"));
+    let share =
+        |held: u64, total: u64| format!("{} of {}", grouped(held), counted(total, "transaction"));
     if partial.len() <= HISTORIES_NAMED {
-        let gap = |(name, held, total)| Gap::missing(format!("a partial history: {}", share(held, total))).about(name);
+        let gap = |(name, held, total)| {
+            Gap::missing(format!("a partial history: {}", share(held, total))).about(name)
+        };
         return partial.into_iter().map(gap).collect();
     }
     let held = partial.iter().map(|(_, held, _)| held).sum();
     let total = partial.iter().fold(0, |sum: u64, (.., total)| sum.saturating_add(*total));
     let summary = format!("{}: {}", counted(partial.len(), "partial history"), share(held, total));
-    let each = partial.iter().map(|(name, held, total)| format!("{name}: {} of {}", grouped(*held), grouped(*total)));
+    let each = partial
+        .iter()
+        .map(|(name, held, total)| format!("{name}: {} of {}", grouped(*held), grouped(*total)));
     vec![Gap::missing(summary).about_some(each)]
 }
 

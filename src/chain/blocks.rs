@@ -63,18 +63,25 @@ impl BlockAudit {
         let mut gaps: Vec<Gap> = [
             ("missing", holes.filter(|(first, last)| first <= last).collect()),
             ("held only in part", runs(short.map(|(&height, _)| height))),
-            ("held in rival versions, of which one at most is on the main chain", runs(forked.copied())),
+            (
+                "held in rival versions, of which one at most is on the main chain",
+                runs(forked.copied()),
+            ),
         ]
         .into_iter()
         .filter_map(|(fault, runs)| gap(fault, &runs))
         .collect();
         let unbroken = gaps.is_empty()
             && claimed.contains_key(&0)
-            && held.iter().all(|(height, tally)| tally.incomplete == 0 && claimed.contains_key(height));
+            && held
+                .iter()
+                .all(|(height, tally)| tally.incomplete == 0 && claimed.contains_key(height));
         let whole_through = claimed.keys().next_back().copied().filter(|_| unbroken);
         if let Some(last) = whole_through {
-            let day = tally(&last).time.map(|time| format!(" on {}", date(time))).unwrap_or_default();
-            let summary = format!("the blocks end at {}{day}; nothing later is known", grouped(last));
+            let day =
+                tally(&last).time.map(|time| format!(" on {}", date(time))).unwrap_or_default();
+            let summary =
+                format!("the blocks end at {}{day}; nothing later is known", grouped(last));
             gaps.push(Gap::missing(summary));
         }
         Self { gaps, whole_through }
@@ -83,7 +90,8 @@ impl BlockAudit {
 
 /// Rising heights as runs from a first to a last.
 fn runs(heights: impl Iterator<Item = u32>) -> Vec<(u32, u32)> {
-    let join = |a: (u32, u32), b: (u32, u32)| if a.1 + 1 == b.0 { Ok((a.0, b.1)) } else { Err((a, b)) };
+    let join =
+        |a: (u32, u32), b: (u32, u32)| if a.1 + 1 == b.0 { Ok((a.0, b.1)) } else { Err((a, b)) };
     heights.map(|height| (height, height)).coalesce(join).collect()
 }
 
@@ -93,5 +101,6 @@ fn gap(fault: &str, runs: &[(u32, u32)]) -> Option<Gap> {
         true => format!("block {first}"),
         false => format!("blocks {first} to {last}"),
     });
-    (count > 0).then(|| Gap::missing(format!("{} {fault}", counted(count, "block"))).about_some(names))
+    (count > 0)
+        .then(|| Gap::missing(format!("{} {fault}", counted(count, "block"))).about_some(names))
 }

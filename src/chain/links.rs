@@ -25,7 +25,12 @@ pub(super) fn fill_prevouts(transactions: &mut [Transaction]) {
             Parent::ExplorerId(id) => by_explorer_id.get(&id)?,
         };
         let coin = parent.output(vout)?;
-        Some(Input { spends: None, owner: coin.owner.clone(), value: Some(coin.value), script: coin.script })
+        Some(Input {
+            spends: None,
+            owner: coin.owner.clone(),
+            value: Some(coin.value),
+            script: coin.script,
+        })
     };
     let found: Vec<_> = (held.par_iter().enumerate())
         .flat_map_iter(|(tx, spender)| {
@@ -72,7 +77,10 @@ pub(super) fn settle_double_spends(transactions: &mut Vec<Transaction>) -> Vec<G
     let rivals = counted(unsettled.len(), "transaction");
     [
         (format!("left out {unconfirmed} whose coins a confirmed one spent"), replaced),
-        (format!("{rivals} spend the same coins, so not all of them can be on the chain"), unsettled),
+        (
+            format!("{rivals} spend the same coins, so not all of them can be on the chain"),
+            unsettled,
+        ),
     ]
     .into_iter()
     .filter(|(_, txids)| !txids.is_empty())

@@ -49,9 +49,7 @@ fn lacks(tx: &Transaction) -> impl Ord {
 }
 
 fn contradict(a: &Transaction, b: &Transaction) -> bool {
-    let differ = |a: &Option<Name>, b: &Option<Name>| {
-        matches!((a, b), (Some(a), Some(b)) if a != b && !is_stand_in(a) && !is_stand_in(b))
-    };
+    let differ = |a: &Option<Name>, b: &Option<Name>| matches!((a, b), (Some(a), Some(b)) if a != b && !is_stand_in(a) && !is_stand_in(b));
     let whole = |tx: &Transaction| tx.omitted_inputs == 0;
     let inputs_differ = a.inputs.len() != b.inputs.len()
         || a.inputs.iter().zip(&b.inputs).any(|(a, b)| {
@@ -60,9 +58,10 @@ fn contradict(a: &Transaction, b: &Transaction) -> bool {
     let outputs_differ = b.outputs.iter().any(|b| {
         a.output(b.vout).is_some_and(|a| a.value != b.value || differ(&a.owner, &b.owner))
     });
-    let moved = a.height.zip(b.height).is_some_and(|(a, b)| {
-        a != b && !REPEATED_COINBASES.contains(&(a.min(b), a.max(b)))
-    });
+    let moved = a
+        .height
+        .zip(b.height)
+        .is_some_and(|(a, b)| a != b && !REPEATED_COINBASES.contains(&(a.min(b), a.max(b))));
     (whole(a) && whole(b) && inputs_differ)
         || outputs_differ
         || a.output_count() != b.output_count()
@@ -124,7 +123,8 @@ fn absorb_inputs(kept: &mut Transaction, copy: &mut Transaction) {
 /// Fills what an input lacks from another account of it.
 pub(super) fn learn(input: &mut Input, other: Input) {
     input.value = input.value.or(other.value);
-    let worth = |spends: Option<Outpoint>| spends.map(|coin| matches!(coin.parent, Parent::Txid(_)));
+    let worth =
+        |spends: Option<Outpoint>| spends.map(|coin| matches!(coin.parent, Parent::Txid(_)));
     if worth(other.spends) > worth(input.spends) {
         input.spends = other.spends;
     }

@@ -161,7 +161,9 @@ fn missing_short_and_rival_blocks_are_named_by_height() {
     records.transactions.push(Transaction { txid: txid(9), ..records.transactions[4].clone() });
     let gaps = gaps(&Ledger::new(records));
     assert_eq!(gaps[0], "3 blocks held only in part (blocks 1 to 2, block 4)");
-    assert!(gaps[1].starts_with("1 block held in rival versions") && gaps[1].ends_with("(block 5)"));
+    assert!(
+        gaps[1].starts_with("1 block held in rival versions") && gaps[1].ends_with("(block 5)")
+    );
 }
 
 #[test]

@@ -1,10 +1,11 @@
-//! The rules for owners, amounts and times that every format shares.
+//! The rules for owners and amounts that every format shares.
 
 use anyhow::{Result, ensure};
 use bitcoin::hex::FromHex;
 
 use crate::chain::{
-    Address, Coverage, Input, Name, Outpoint, Output, Parent, Sats, Script, Transaction, Txid, is_stand_in,
+    Address, Coverage, Input, Name, Outpoint, Output, Parent, Sats, Script, Transaction, Txid,
+    is_stand_in,
 };
 
 /// The longest address has 90 characters.
@@ -63,6 +64,11 @@ pub fn outpoint(txid: Option<Txid>, vout: Option<u32>) -> Option<Outpoint> {
     Some(Outpoint { parent: Parent::Txid(txid?), vout: vout? })
 }
 
+/// An amount that its format gives in BTC.
+pub fn bitcoins(amount: f64) -> Result<Sats> {
+    Ok(Sats::from_btc(amount)?)
+}
+
 /// An amount that its format gives in satoshis. Every possible one is exact as an `f64`.
 pub fn satoshis(amount: f64) -> Result<Sats> {
     let sats = amount as u64;
@@ -72,13 +78,6 @@ pub fn satoshis(amount: f64) -> Result<Sats> {
         "{amount} is not a possible number of satoshis, which this format counts in"
     );
     Ok(Sats(sats))
-}
-
-/// Unix time in seconds or, as data frames write it, a finer unit. The chain began in 2009, so
-/// the size of the number tells which.
-pub fn unix_seconds(time: i64) -> Option<i64> {
-    let coarser = [1, 1_000, 1_000_000, 1_000_000_000].map(|per_second| time / per_second);
-    coarser.into_iter().find(|&seconds| seconds <= u32::MAX.into()).filter(|&seconds| seconds > 0)
 }
 
 /// A transaction of the coins that a source lists, of `stated` inputs and outputs if it says so.
@@ -112,10 +111,11 @@ pub fn transaction(
 }
 
 /// Converts numbered items into a list with no spare room, since millions of these are kept.
-pub fn each<'a, T, U>(
-    items: &'a [T],
-    mut convert: impl FnMut(u32, &'a T) -> Result<U>,
+pub fn each<T, U>(
+    items: impl IntoIterator<Item = T, IntoIter: ExactSizeIterator>,
+    mut convert: impl FnMut(u32, T) -> Result<U>,
 ) -> Result<Vec<U>> {
+    let items = items.into_iter();
     let mut converted = Vec::with_capacity(items.len());
     for (position, item) in (0..).zip(items) {
         converted.push(convert(position, item)?);

@@ -6,6 +6,8 @@ mod coin;
 mod folder;
 mod json;
 mod open;
+mod parquet;
+mod scalar;
 mod split;
 
 use std::path::PathBuf;

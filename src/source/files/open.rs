@@ -9,7 +9,7 @@ use anyhow::{Result, bail};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
 
-use super::{Foreign, json, split};
+use super::{Foreign, json, parquet, split};
 use crate::chain::Records;
 use crate::progress::Progress;
 
@@ -20,13 +20,18 @@ const FREE_EXPANSION: u64 = 64 << 20;
 
 pub enum Piece {
     /// Whole JSON values, and the line of the file on which they begin.
-    Json { text: Vec<u8>, line: usize },
+    Json {
+        text: Vec<u8>,
+        line: usize,
+    },
+    Parquet(parquet::Rows),
 }
 
 impl Piece {
     pub fn parse(self) -> Result<Records> {
         match self {
             Self::Json { text, line } => json::parse(&text, line),
+            Self::Parquet(rows) => rows.parse(),
         }
     }
 }
@@ -41,6 +46,7 @@ pub fn pieces(path: &Path, progress: &Progress, emit: Emit) -> Result<()> {
         Ok(())
     }));
     match file.fill_buf()? {
+        [b'P', b'A', b'R', b'1', ..] => parquet::pieces(path, progress, emit),
         [b'P', b'K', 3, 4, ..] => bail!(Foreign::Packed("a zip archive")),
         [b'B', b'Z', b'h', ..] => bail!(Foreign::Packed("compressed with bzip2")),
         [0xfd, b'7', b'z', b'X', b'Z', ..] => bail!(Foreign::Packed("compressed with xz")),

@@ -4,9 +4,9 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 
 use super::record::{Input, Record};
-use super::scalar::{Loose, Text};
 use crate::chain::{Outpoint, Parent, Transaction, Txid};
 use crate::source::files::coin::{self, Lock};
+use crate::source::files::scalar::{Loose, Text};
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"), expecting = "an output")]

@@ -4,9 +4,9 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
 use super::record::Record;
-use super::scalar::{Loose, Text};
 use crate::chain::{Transaction, Txid};
 use crate::source::files::coin::{self, Lock};
+use crate::source::files::scalar::{Loose, Text};
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"), expecting = "an output")]

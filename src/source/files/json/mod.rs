@@ -4,7 +4,6 @@ mod blockchain_com;
 mod etl;
 mod node;
 mod record;
-mod scalar;
 
 use std::borrow::Cow;
 use std::fmt;

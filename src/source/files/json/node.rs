@@ -6,9 +6,9 @@ use serde::de::IgnoredAny;
 
 use super::etl::sole;
 use super::record::Record;
-use super::scalar::{Height, Loose, ParentId, Text, Time};
-use crate::chain::{Sats, Transaction, Txid};
+use crate::chain::{Transaction, Txid};
 use crate::source::files::coin::{self, Lock};
+use crate::source::files::scalar::{Height, Loose, ParentId, Text, Time};
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"), expecting = "an input")]
@@ -55,8 +55,8 @@ pub fn transaction(txid: Txid, record: &Record, outputs: &[Coin]) -> Result<Tran
     let inputs = record.vin.as_deref().unwrap_or_default();
     let coins = || outputs.iter().chain(inputs.iter().filter_map(|input| input.prevout.as_ref()));
     let from_core = coins().any(|coin| coin.core_script.is_some());
-    let amount: fn(f64) -> Result<Sats> = match (from_core, coins().any(Coin::is_from_esplora)) {
-        (true, false) => |btc| Ok(Sats::from_btc(btc)?),
+    let amount = match (from_core, coins().any(Coin::is_from_esplora)) {
+        (true, false) => coin::bitcoins,
         (false, true) => coin::satoshis,
         _ => bail!("its scripts are neither Esplora's nor Bitcoin Core's, so its unit is unknown"),
     };

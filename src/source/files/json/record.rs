@@ -5,10 +5,10 @@ use anyhow::{Context, Result, bail};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::scalar::{Height, Loose, ParentId, Text, Time};
 use super::{blockchain_com, etl, node};
 use crate::chain::{Gap, Records, ReportedHistory, Transaction, Txid};
 use crate::source::files::coin;
+use crate::source::files::scalar::{Height, Loose, ParentId, Text, Time};
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]

@@ -10,7 +10,6 @@ use serde::de::{self, Unexpected, Visitor};
 use serde::{Deserialize, Deserializer};
 
 use crate::chain::Txid;
-use crate::source::files::coin::unix_seconds;
 
 /// A string that borrows from the file unless it has escapes.
 #[derive(Deserialize)]
@@ -25,7 +24,7 @@ impl Deref for Text<'_> {
     }
 }
 
-/// A kind of value that can be made from a JSON number or string.
+/// A kind of value that can be made from a number or string.
 pub trait Scalar: Sized {
     const EXPECTED: &str;
 
@@ -86,8 +85,12 @@ pub struct Time(pub Option<i64>);
 impl Scalar for Time {
     const EXPECTED: &str = "Unix time or a time such as 2017-01-25 14:03:00 UTC";
 
+    /// Seconds or, as data frames write it, a finer unit. The chain began in 2009, so the size of
+    /// the number tells which.
     fn from_number(number: f64) -> Option<Self> {
-        Some(Self(unix_seconds(number as i64)))
+        let coarser = [1.0, 1e3, 1e6, 1e9].map(|per_second| (number / per_second).round() as i64);
+        let seconds = coarser.into_iter().find(|&seconds| seconds <= u32::MAX.into())?;
+        Some(Self(Some(seconds).filter(|&seconds| seconds > 0)))
     }
 
     fn from_text(text: &str) -> Option<Self> {
@@ -97,13 +100,13 @@ impl Scalar for Time {
         let pieces = Pieces::parse(text.trim_end_matches(" UTC")).ok()?;
         let offset = pieces.to_numeric_offset().unwrap_or(Offset::UTC);
         let time = offset.to_timestamp(pieces.date().to_datetime(pieces.time()?)).ok()?;
-        Some(Self(Some(time.as_second())))
+        Self::from_number(time.as_second() as f64)
     }
 }
 
 /// A self-hosted mempool gives a coinbase's input an empty txid.
 #[derive(Clone, Copy)]
-pub struct ParentId(Option<Txid>);
+pub struct ParentId(pub Option<Txid>);
 
 impl Scalar for ParentId {
     const EXPECTED: &str = "a txid";
