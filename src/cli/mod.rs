@@ -1,6 +1,7 @@
 //! The commands: arguments in, text or JSON out.
 
 mod completions;
+pub mod graph;
 pub mod output;
 pub mod source;
 

@@ -5,6 +5,7 @@ mod models;
 mod network;
 mod overlay;
 mod paths;
+mod sampling;
 mod sources;
 
 use std::collections::BTreeMap;
@@ -17,6 +18,7 @@ use serde::Deserialize;
 pub use models::{Asking, Choice, Model, Provider, Server, Window};
 pub use network::{Network, Proxy, host_of};
 pub use paths::Paths;
+pub use sampling::Sampling;
 pub use sources::{Api, BaseUrl, Loading, Service};
 
 const DEFAULTS: &str = include_str!("../../config.toml");
@@ -25,6 +27,8 @@ const DEFAULTS: &str = include_str!("../../config.toml");
 #[serde(deny_unknown_fields)]
 pub struct Config {
     pub rng_seed: u64,
+    pub subgraph: crate::subgraph::Reach,
+    pub sampling: Sampling,
     pub sources: BTreeMap<String, Service>,
     pub loading: Loading,
     pub network: Network,

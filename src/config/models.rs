@@ -5,6 +5,8 @@ use std::num::NonZeroUsize;
 use reqwest::Url;
 use serde::{Deserialize, Deserializer, de::Error};
 
+use crate::format::Encoding;
+
 /// One `[[models]]` entry.
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -17,7 +19,7 @@ pub struct Model {
     pub model: String,
     pub context_tokens: Option<NonZeroUsize>,
     /// The tokenizer that counts for it, where its name does not tell.
-    pub encoding: Option<String>,
+    pub encoding: Option<Encoding>,
     pub api_key_env: Option<String>,
     /// US dollars per million tokens.
     pub input_price: Option<f64>,
@@ -44,7 +46,7 @@ pub struct Window {
     pub name: String,
     pub context_tokens: usize,
     /// Without one, counts are estimates.
-    pub encoding: Option<String>,
+    pub encoding: Option<Encoding>,
 }
 
 /// A server that the workbench offers when a model is added.
@@ -95,7 +97,7 @@ impl super::Config {
         Some(Window {
             name: model.name.clone(),
             context_tokens: configured.or(known.map(|window| window.context_tokens))?,
-            encoding: model.encoding.clone().or_else(|| known?.encoding.clone()),
+            encoding: model.encoding.or_else(|| known?.encoding),
         })
     }
 }

@@ -1,1 +1,85 @@
 //! Graph texts and their token counts.
+
+mod btc;
+mod compact;
+mod layered;
+mod llm4tg;
+mod notes;
+mod rendered;
+mod tokens;
+
+use anyhow::{Result, bail};
+use serde::{Deserialize, Serialize};
+
+use crate::chain::Gap;
+use crate::subgraph::{NodeId, OverBudget, Sample, Sampler, Subgraph};
+use crate::text::{counted, grouped};
+pub use rendered::{Rendered, Subject};
+pub use tokens::Encoding;
+
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, clap::ValueEnum, strum::Display,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Format {
+    /// The paper's text, layer by layer
+    Llm4tg,
+    /// The same content in under a third of the tokens
+    Compact,
+}
+
+impl Format {
+    /// Its name in prose. In lower case, which `Display` gives, it is also the file extension.
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Llm4tg => "LLM4TG",
+            Self::Compact => "compact",
+        }
+    }
+}
+
+/// The graph as a model reads it: no address, txid or gap, in any format.
+pub fn render(sample: &Sample, format: Format) -> Rendered {
+    let mut out = Rendered::default();
+    match format {
+        Format::Llm4tg => llm4tg::write(&mut out, sample),
+        Format::Compact => compact::write(&mut out, sample),
+    }
+    out
+}
+
+/// The graph as a file, with its gaps, and with addresses and txids where the format has a place.
+pub fn export(sample: &Sample, format: Format, gaps: &[Gap]) -> String {
+    render(sample, format).into_text() + &notes::write(gaps)
+}
+
+/// The largest sample whose [`render`]ing takes at most `budget` tokens.
+pub fn fit(
+    sampler: &Sampler,
+    budget: usize,
+    pins: &[NodeId],
+    format: Format,
+    encoding: Encoding,
+) -> Result<Sample, OverBudget> {
+    sampler.fit(budget, pins, |sample| encoding.count(render(sample, format).text()))
+}
+
+/// A graph in LLM4TG, compact or GraphML, recognised by its content.
+pub fn read(text: &str) -> Result<Subgraph> {
+    let text = text.trim_start_matches('\u{feff}');
+    let mut lines = text.lines().map(str::trim);
+    let subgraph = match lines.find(|line| !line.is_empty() && !line.starts_with('#')) {
+        None => bail!("the file holds no graph"),
+        Some(line) if Some(line) == compact::LEGEND.lines().next() => compact::read(text)?,
+        Some(line) if line.get(..5).is_some_and(|word| word.eq_ignore_ascii_case("layer")) => {
+            llm4tg::read(text)?
+        }
+        Some(_) => bail!("not a graph in LLM4TG, compact or GraphML"),
+    };
+    let (held, stated) = (subgraph.node_count(), subgraph.stated_size());
+    let summary = format!("the file holds {} of {}", grouped(held), counted(stated, "node"));
+    let gap = Some(Gap::missing(summary));
+    let gap = gap.filter(|gap| held < stated && !subgraph.gaps().contains(gap));
+    Ok(subgraph.with_gaps(gap))
+}

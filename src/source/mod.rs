@@ -2,6 +2,7 @@
 
 pub mod backend;
 pub mod files;
+pub mod graph_file;
 mod grow;
 mod load;
 mod opened;

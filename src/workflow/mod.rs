@@ -4,6 +4,7 @@
 //! stop through a [`Progress`](crate::progress::Progress).
 
 mod context;
+pub mod explore;
 pub mod labels;
 pub mod save;
 pub mod source;

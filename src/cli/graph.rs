@@ -1,0 +1,89 @@
+//! The flags that say which subgraph is wanted, and how much of it.
+
+use std::num::NonZeroUsize;
+
+use anyhow::Result;
+
+use super::output::Output;
+use super::source::SourceArgs;
+use crate::config::Config;
+use crate::format::{Encoding, Format};
+use crate::subgraph::Extraction;
+use crate::workflow::Context;
+use crate::workflow::explore::{self, Exploration, Size, Target};
+
+#[derive(Debug, Clone, Default, clap::Args)]
+#[command(next_help_heading = "Subgraph", about = None, long_about = None)]
+pub struct ExtractionArgs {
+    /// The last layer: even ones hold addresses, odd ones transactions
+    #[arg(long, value_name = "N")]
+    hops: Option<u32>,
+    /// Stop growing at this many nodes
+    #[arg(long, value_name = "N")]
+    max_nodes: Option<NonZeroUsize>,
+    /// Which edges are kept
+    #[arg(long, ignore_case = true)]
+    extraction: Option<Extraction>,
+}
+
+impl ExtractionArgs {
+    /// Lays the flags over the config.
+    pub fn apply(&self, config: &mut Config) {
+        let reach = &mut config.subgraph;
+        reach.hops = self.hops.unwrap_or(reach.hops);
+        reach.max_nodes = self.max_nodes.map_or(reach.max_nodes, NonZeroUsize::get);
+        reach.extraction = self.extraction.unwrap_or(reach.extraction);
+    }
+
+    /// Applies the flags, and opens the target. A mistyped one fails before the source is opened.
+    pub fn explore(
+        &self,
+        target: &str,
+        source: &SourceArgs,
+        context: &mut Context,
+        output: &Output,
+    ) -> Result<Exploration> {
+        self.apply(&mut context.config);
+        let target: Target = target.parse()?;
+        if let Target::File(path) = &target {
+            if self.hops.is_some() || self.max_nodes.is_some() || self.extraction.is_some() {
+                output.note("note: a graph file is read as it is; --nodes or --budget shrinks it");
+            }
+            return output.with_progress(|progress| explore::from_file(context, path, progress));
+        }
+        let source = source.open(context, output)?;
+        let load = &mut source.load();
+        output.with_progress(|progress| explore::explore(context, load, &target, progress, drop))
+    }
+}
+
+#[derive(Debug, Clone, Default, clap::Args)]
+#[command(next_help_heading = "Text", about = None, long_about = None)]
+pub struct SamplingArgs {
+    /// Sample with CETraS to this many nodes, and their paths to the seed
+    #[arg(long, value_name = "N", conflicts_with = "budget")]
+    nodes: Option<NonZeroUsize>,
+    /// Take the largest CETraS sample that fits this many tokens
+    #[arg(long, value_name = "TOKENS")]
+    budget: Option<usize>,
+    /// How the graph is written
+    #[arg(long, ignore_case = true)]
+    pub format: Option<Format>,
+    /// The tokenizer that counts
+    #[arg(long, ignore_case = true)]
+    encoding: Option<Encoding>,
+}
+
+impl SamplingArgs {
+    /// Lays `--format` and `--encoding` over the config.
+    pub fn apply(&self, config: &mut Config) {
+        let sampling = &mut config.sampling;
+        sampling.format = self.format.unwrap_or(sampling.format);
+        sampling.encoding = self.encoding.unwrap_or(sampling.encoding);
+    }
+
+    /// `None` with neither `--nodes` nor `--budget`.
+    pub fn size(&self) -> Option<Size> {
+        self.nodes.map(|nodes| Size::Nodes(nodes.get())).or(self.budget.map(Size::Budget))
+    }
+}
