@@ -7,6 +7,7 @@ mod overlay;
 mod paths;
 mod sampling;
 mod sources;
+mod trace;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -36,6 +37,7 @@ pub struct Config {
     #[serde(default)]
     pub models: Vec<Model>,
     pub ask: Asking,
+    pub trace: trace::Tracing,
     pub known_windows: Vec<Window>,
     pub model_servers: Vec<Server>,
 }

@@ -1,0 +1,320 @@
+//! How an address is linked to listed ones, and which links only look like exposure.
+
+mod screening;
+mod spread;
+
+use serde::{Deserialize, Serialize};
+
+use super::coin::Coin;
+use super::{Fetched, Moment, Scope, Tracer};
+use crate::chain::{AddressIndex, Gap, Sats, TxIndex, Txid};
+use crate::label::{Label, Standing};
+use crate::text::{self, counted};
+
+pub use screening::Screening;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Exposure {
+    pub address: String,
+    /// `None` is "none found within the limits", never "clean".
+    pub class: Option<Tie>,
+    pub scope: Scope,
+    pub labels: Vec<Label>,
+    pub wallet: Option<SharedWallet>,
+    pub community: Option<SharedCommunity>,
+    /// Net of change. Shares are of these.
+    pub received_sats: Sats,
+    pub sent_sats: Sats,
+    /// Exposure first, then what only looks like it.
+    pub findings: Vec<Finding>,
+    pub history: Fetched,
+    /// How many transactions were searched, and which lists.
+    pub searched: usize,
+    pub lists: Vec<String>,
+    pub simulated: bool,
+    pub gaps: Vec<Gap>,
+}
+
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display,
+)]
+#[serde(rename_all = "snake_case")]
+pub enum Tie {
+    #[strum(to_string = "listed")]
+    Listed,
+    #[strum(to_string = "same wallet")]
+    SameWallet,
+    #[strum(to_string = "paid by a listed address")]
+    PaidByListed,
+    #[strum(to_string = "paid a listed address (a possible victim)")]
+    PaidListed,
+    #[strum(to_string = "indirect flow")]
+    IndirectFlow,
+    #[strum(to_string = "same community only")]
+    SameCommunity,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct SharedWallet {
+    pub listed: String,
+    pub label: Label,
+    pub addresses: usize,
+    pub listed_addresses: usize,
+    /// The transactions that join the two, each with its ground.
+    pub joined_by: Vec<(Txid, String)>,
+    /// The service whose wallet it is. Its addresses belong to many people.
+    pub service: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct SharedCommunity {
+    pub addresses: usize,
+    pub listed_addresses: usize,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Finding {
+    pub kind: Kind,
+    #[serde(rename = "direction")]
+    pub side: Side,
+    /// For a flow or dust, the traced amount; otherwise all that these transactions moved.
+    pub sats: Sats,
+    /// Of all that the address received, or sent: 0 to 1.
+    pub share: f64,
+    pub transactions: usize,
+    /// For the largest of the transactions.
+    pub paths: Vec<Path>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    Direct,
+    Indirect,
+    /// A payment from or to an unlisted address in a listed one's wallet.
+    ListedWallet,
+    ThroughService,
+    ThroughCoinjoin,
+    Dust,
+    /// A counterparty dealt with listed coins, but no spend links them to this payment.
+    OtherCoins,
+    AgainstTime,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Side {
+    Inbound,
+    Outbound,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Path {
+    pub listed: String,
+    pub label: Label,
+    /// The hop next to the listed address.
+    pub transfer: Moment,
+    pub sats: Sats,
+    /// In spend order.
+    pub hops: Vec<Hop>,
+}
+
+/// One transaction, and the output by which the path leaves it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Hop {
+    #[serde(flatten)]
+    pub at: Moment,
+    pub vout: Option<u32>,
+    pub from: Option<String>,
+    pub to: Option<String>,
+    pub value_sats: Sats,
+    /// The service that it pays.
+    pub service: Option<String>,
+    pub coinjoin: Option<String>,
+    /// Otherwise only an address or a service links it to the hop before.
+    pub follows_by_spend: bool,
+}
+
+/// An exposure in brief.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Verdict {
+    pub class: Option<Tie>,
+    pub inbound_sats: Sats,
+    pub outbound_sats: Sats,
+}
+
+impl Exposure {
+    fn strongest_class(&self) -> Option<Tie> {
+        let listed = self.labels.iter().any(|label| label.standing == Standing::Listed);
+        let own_wallet = self.wallet.as_ref().is_some_and(|wallet| wallet.service.is_none());
+        let standing = [listed.then_some(Tie::Listed), own_wallet.then_some(Tie::SameWallet)];
+        let flows = self.findings.iter().map(Finding::class);
+        standing.into_iter().chain(flows).flatten().min()
+    }
+
+    /// For an address whose community holds listed ones.
+    pub fn add_community(&mut self, community: SharedCommunity) {
+        self.community = Some(community);
+        self.class = self.class.or(Some(Tie::SameCommunity));
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        let sum = |side| {
+            let findings = self.findings.iter().filter(|f| f.side == side && f.kind.is_exposure());
+            findings.map(|finding| finding.sats).sum()
+        };
+        Verdict {
+            class: self.class,
+            inbound_sats: sum(Side::Inbound),
+            outbound_sats: sum(Side::Outbound),
+        }
+    }
+
+    pub fn headline(&self) -> String {
+        match self.class {
+            Some(class) => class.to_string(),
+            None if self.lists.is_empty() => "not screened: no labels are loaded".into(),
+            None if !self.history.is_whole() => {
+                "incomplete: none found in a partial history".into()
+            }
+            None => "none found within the limits".into(),
+        }
+    }
+}
+
+impl Verdict {
+    pub fn headline(&self) -> String {
+        self.class.map_or("none found".into(), |class| class.to_string())
+    }
+}
+
+impl Kind {
+    pub fn is_exposure(self) -> bool {
+        self <= Self::ListedWallet
+    }
+}
+
+impl Finding {
+    fn class(&self) -> Option<Tie> {
+        match (self.kind, self.side) {
+            (Kind::Direct, Side::Inbound) => Some(Tie::PaidByListed),
+            (Kind::Direct, Side::Outbound) => Some(Tie::PaidListed),
+            (kind, _) => kind.is_exposure().then_some(Tie::IndirectFlow),
+        }
+    }
+
+    pub fn title(&self) -> &'static str {
+        let (inbound, outbound) = match self.kind {
+            Kind::Direct => ("paid by a listed address", "paid a listed address"),
+            Kind::Indirect => ("indirect flow in", "indirect flow out"),
+            Kind::ListedWallet => {
+                ("paid by a listed address's wallet", "paid a listed address's wallet")
+            }
+            Kind::ThroughService => ("in through a service", "out through a service"),
+            Kind::ThroughCoinjoin => ("in through a CoinJoin", "out through a CoinJoin"),
+            Kind::Dust => ("inbound dust", "outbound dust"),
+            Kind::OtherCoins => {
+                ("in from a counterparty's other coins", "out to a counterparty's other coins")
+            }
+            Kind::AgainstTime => ("in against time", "out against time"),
+        };
+        if self.side == Side::Inbound { inbound } else { outbound }
+    }
+
+    /// `0.50000000 BTC, 25.0% of what it received, in 2 transactions`.
+    pub fn amount(&self) -> String {
+        let whole = if self.side == Side::Inbound { "received" } else { "sent" };
+        let (share, count) =
+            (super::percent(self.share), counted(self.transactions, "transaction"));
+        format!("{}, {share} of what it {whole}, in {count}", self.sats)
+    }
+
+    /// Why it is not exposure, or what it rests on.
+    pub fn caveat(&self) -> Option<&'static str> {
+        Some(match self.kind {
+            Kind::Direct | Kind::Indirect => return None,
+            Kind::ListedWallet => "Inferred from co-spending: the address itself is not listed.",
+            Kind::ThroughService => "Not exposure: a service pools its customers' coins.",
+            Kind::ThroughCoinjoin => "Not exposure: a CoinJoin hides who paid whom.",
+            Kind::Dust => {
+                "Not exposure: so small an amount can arrive unasked, and shows no shared owner."
+            }
+            Kind::OtherCoins => "Not exposure: no spend links the listed coins to this payment.",
+            Kind::AgainstTime => "Not exposure: the second payment was made before the first.",
+        })
+    }
+}
+
+impl SharedWallet {
+    pub fn summary(&self) -> String {
+        let size = counted(self.addresses, "address");
+        let among = format!("{} listed among {size}", text::grouped(self.listed_addresses));
+        match &self.service {
+            Some(service) => {
+                format!("{among}, but the wallet is {service}'s, which serves many people")
+            }
+            None => format!("{among}, inferred from co-spending"),
+        }
+    }
+}
+
+impl SharedCommunity {
+    pub fn summary(&self) -> String {
+        let size = counted(self.addresses, "address");
+        format!(
+            "{} listed among {size}; that alone shows no dealing",
+            text::grouped(self.listed_addresses)
+        )
+    }
+}
+
+impl Path {
+    /// Sets the date of the transfer against that of the label, which may be much later.
+    pub fn timing(&self) -> String {
+        let transfer = self.transfer.time.map(text::date);
+        match (transfer, self.label.date.map(|date| date.to_string())) {
+            (Some(transfer), Some(label)) => {
+                let order = ["before", "on", "after"][(transfer.cmp(&label) as isize + 1) as usize];
+                format!("the transfer of {transfer} came {order} the label's date, {label}")
+            }
+            (Some(transfer), None) => format!("transfer on {transfer}; the label has no date"),
+            (None, Some(label)) => format!("the transfer has no date; the label's is {label}"),
+            (None, None) => "neither the transfer nor the label has a date".into(),
+        }
+    }
+}
+
+impl Hop {
+    fn new(
+        tracer: &Tracer,
+        scope: &Scope,
+        tx: TxIndex,
+        from: Option<AddressIndex>,
+        output: &Coin,
+    ) -> Self {
+        let name = |owner: Option<AddressIndex>| Some(tracer.ledger.address(owner?).to_owned());
+        let service = tracer.service(output.owner, scope).and_then(|service| tracer.label(service));
+        Self {
+            at: Moment::of(tracer.ledger, tx),
+            vout: output.made.map(|(_, vout)| vout),
+            from: name(from),
+            to: name(output.owner),
+            value_sats: output.value,
+            service: service.map(|label| label.name.clone()),
+            coinjoin: tracer.coinjoin_name(tx),
+            follows_by_spend: true,
+        }
+    }
+
+    /// `txid:vout`.
+    pub fn output(&self) -> String {
+        self.vout.map_or(self.at.txid.to_string(), |vout| format!("{}:{vout}", self.at.txid))
+    }
+
+    pub fn remarks(&self) -> Vec<String> {
+        let unlinked =
+            (!self.follows_by_spend).then(|| "no spend links it to the hop before".into());
+        let service = self.service.as_ref().map(|name| format!("pays the service {name}"));
+        [unlinked, self.coinjoin.clone(), service].into_iter().flatten().collect()
+    }
+}
