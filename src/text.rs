@@ -38,6 +38,11 @@ pub fn inert_cell(text: &str) -> Cow<'_, str> {
     }
 }
 
+/// Only the letters and digits, in lower case: how headings and categories are compared.
+pub fn keyword(text: &str) -> String {
+    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
 /// `1234567` as `1,234,567`.
 pub fn grouped(number: impl TryInto<u64>) -> String {
     let mut digits = number.try_into().unwrap_or(u64::MAX).to_string();

@@ -2,6 +2,7 @@
 
 mod completions;
 pub mod graph;
+mod labels;
 pub mod output;
 pub mod source;
 
@@ -27,6 +28,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Labels(labels::Args),
     Completions(completions::Args),
 }
 
@@ -58,7 +60,9 @@ impl Cli {
     fn run(self) -> Result<Outcome> {
         let output = &Output { json: self.global.json };
         let context = self.global.context()?;
+        labels::check_files(&context, output)?;
         match self.command {
+            Command::Labels(args) => args.run(context, output),
             Command::Completions(args) => args.run(context, output),
         }
     }

@@ -1,6 +1,7 @@
 //! Settings: the compiled-in `config.toml`, overlaid with the user's.
 
 mod communities;
+mod labels;
 mod models;
 mod network;
 mod overlay;
@@ -16,6 +17,7 @@ use std::io::ErrorKind;
 use anyhow::{Context, Result};
 use serde::Deserialize;
 
+pub use labels::Download;
 pub use models::{Asking, Choice, Model, Provider, Server, Window};
 pub use network::{Network, Proxy, host_of};
 pub use paths::Paths;
@@ -33,6 +35,7 @@ pub struct Config {
     pub sources: BTreeMap<String, Service>,
     pub loading: Loading,
     pub network: Network,
+    pub labels: labels::LabelSettings,
     pub communities: communities::Communities,
     #[serde(default)]
     pub models: Vec<Model>,

@@ -1,6 +1,10 @@
 use std::collections::BTreeMap;
+use std::fmt;
 
 use serde::{Deserialize, Serialize};
+
+use super::{List, ListProvenance, Rules};
+use crate::chain::Gap;
 
 /// One list's claim about one address. Its text is foreign.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -12,6 +16,15 @@ pub struct Label {
     /// The list that says so.
     pub source: String,
     pub date: Option<jiff::civil::Date>,
+}
+
+impl fmt::Display for Label {
+    /// `Wannacry · ransomware (Ransomware Tagpack, 2021-11-14)`
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let category = self.category.as_deref().unwrap_or("no category");
+        let date = self.date.map_or("undated".into(), |date| date.to_string());
+        write!(f, "{} · {category} ({}, {date})", self.name, self.source)
+    }
 }
 
 /// What a label means for an investigation, the gravest first.
@@ -30,6 +43,9 @@ pub struct Labels {
     by_address: BTreeMap<String, Vec<Label>>,
     /// The lists that were consulted. Without any, finding no label means nothing.
     pub lists: Vec<String>,
+    /// The origin, date and hash of each list that came from a file.
+    #[serde(default)]
+    pub provenance: Vec<ListProvenance>,
 }
 
 impl Labels {
@@ -41,6 +57,26 @@ impl Labels {
         if let Err(at) = labels.binary_search(&label) {
             labels.insert(at, label);
         }
+    }
+
+    /// Records that a list was consulted, and takes in the part of it that was found.
+    pub fn consult(&mut self, provenance: &ListProvenance, found: &List, rules: &Rules) {
+        if !self.lists.contains(&provenance.title) {
+            self.lists.push(provenance.title.clone());
+        }
+        if !self.provenance.contains(provenance) {
+            self.provenance.push(provenance.clone());
+        }
+        let label = |claim| rules.label(claim, &provenance.title);
+        let labels: Vec<Label> = found.claims().iter().map(label).collect();
+        for (address, claim) in found.entries() {
+            self.add(address, labels[claim].clone());
+        }
+    }
+
+    /// What the consulted lists lack.
+    pub fn gaps(&self) -> Vec<Gap> {
+        self.provenance.iter().flat_map(ListProvenance::gaps).collect()
     }
 
     pub fn none_loaded(&self) -> bool {

@@ -4,6 +4,8 @@ pub mod backend;
 pub mod files;
 pub mod graph_file;
 mod grow;
+pub mod labels;
+pub mod table;
 mod load;
 mod opened;
 mod shortfalls;

@@ -1,3 +1,4 @@
 //! What is kept in SQLite.
 
 pub mod case;
+pub mod labels;

@@ -11,10 +11,11 @@ pub struct Context {
     pub http: Http,
     /// Labels for this run, beside the installed ones.
     pub label_files: Vec<PathBuf>,
+    pub(super) read_label_files: super::labels::ReadFiles,
 }
 
 impl Context {
     pub fn new(config: Config, paths: Paths) -> Self {
-        Self { http: Http::new(config.network.clone()), config, paths, label_files: Vec::new() }
+        Self { http: Http::new(config.network.clone()), config, paths, label_files: Vec::new(), read_label_files: Default::default() }
     }
 }

@@ -2,5 +2,6 @@
 //!
 //! Ignored tests need real data or servers; `.ci/run` provides them.
 
+mod labels;
 pub mod support;
 mod usage;

@@ -1,0 +1,136 @@
+//! CSV, TSV, xlsx and plain lists, WalletExplorer's among them.
+
+use std::cell::LazyCell;
+
+use anyhow::Result;
+use itertools::Itertools;
+
+use super::collector::{Collector, Entry};
+use super::dates::{DateOrder, Readings};
+use super::fields;
+use crate::label::{ANY_SERVICE, Rules};
+use crate::source::table::{Document, Row, Table, bare_address};
+use crate::text::counted;
+
+const SAMPLE_ROWS: usize = 200;
+
+pub(super) fn read(document: &Document, collector: &mut Collector) -> Result<()> {
+    collector.describe("table", None);
+    for table in document.tables(collector.options.column.as_deref())? {
+        collector.enter(table.sheet())?;
+        read_table(&table, collector)?;
+    }
+    Ok(())
+}
+
+fn read_table(table: &Table, collector: &mut Collector) -> Result<()> {
+    let columns = Columns::find(table, collector.rules);
+    let wallet = table.titles.iter().find_map(exported_wallet);
+    if wallet.is_some() {
+        collector.describe("WalletExplorer", Some("WalletExplorer"));
+    }
+    // WalletExplorer names services only; other wallets go by a number in brackets.
+    let of_services = wallet.is_some_and(|name| !name.starts_with('['))
+        || columns.name.is_some_and(|column| table.heading(column) == "service");
+    let given_order = collector.options.date_order;
+    let order = LazyCell::new(|| given_order.or_else(|| date_order(table, columns.date?)));
+    let mut undated: Option<(u64, Readings, u64)> = None;
+
+    for row in table.rows() {
+        let row = row?;
+        let cell = |column: Option<usize>| column.map_or("", |column| row.cell(column));
+        let address = bare_address(row.cell(table.column));
+        if fields::is_other_chain(cell(columns.currency), address) {
+            collector.skip();
+            continue;
+        }
+        let readings = Readings::of(cell(columns.date));
+        let date = readings.date(readings.is_ambiguous().then(|| *order).flatten());
+        if date.is_none() && !cell(columns.date).is_empty() {
+            undated.get_or_insert((row.line, readings, 0)).2 += 1;
+        }
+        let mut categories = columns.categories.iter().map(|&column| row.cell(column));
+        let category = match columns.categories.len() {
+            0 | 1 => categories.next(),
+            _ => collector.rules.gravest(categories),
+        };
+        let fallback = if of_services { ANY_SERVICE } else { "" };
+        collector.add(Entry {
+            line: row.line,
+            address,
+            name: wallet.unwrap_or(cell(columns.name)),
+            category: category.filter(|category| !category.is_empty()).unwrap_or(fallback),
+            abuse: false,
+            reference: cell(columns.reference),
+            date,
+        })?;
+    }
+
+    if let Some((line, readings, count)) = undated {
+        let cause = match readings.is_ambiguous() {
+            true => "could be day or month first: say which with `hoplens labels add --date-order`",
+            false => "is not a date: write it as YYYY-MM-DD",
+        };
+        collector.note(format!("no date for {}: that on line {line} {cause}", counted(count, "row")));
+    }
+    Ok(())
+}
+
+/// The name in the title of a WalletExplorer export: `#Wallet Name (number), …`.
+fn exported_wallet(title: &Row) -> Option<&str> {
+    let (name, _) = title.cell(0).strip_prefix("#Wallet ")?.split_once(" (")?;
+    Some(name)
+}
+
+/// The order on which all of a column's telling dates agree.
+fn date_order(table: &Table, column: usize) -> Option<DateOrder> {
+    let orders = table.rows().flatten().filter_map(|row| Readings::of(row.cell(column)).order());
+    orders.dedup().exactly_one().ok()
+}
+
+struct Columns {
+    name: Option<usize>,
+    categories: Vec<usize>,
+    reference: Option<usize>,
+    date: Option<usize>,
+    currency: Option<usize>,
+}
+
+impl Columns {
+    /// By their headings, and failing that by what they hold.
+    fn find(table: &Table, rules: &Rules) -> Self {
+        let sample = table.rows().flatten().take(SAMPLE_ROWS).collect_vec();
+        let width = sample.iter().chain(&table.header).map(Row::width).max().unwrap_or(0);
+        let others = || (0..width).filter(|&column| column != table.column);
+        let headed = |names: &[&str]| {
+            let columns = names.iter().flat_map(|&name| others().filter(move |&c| table.heading(c) == name));
+            columns.collect_vec()
+        };
+        let mostly = |column: usize, test: &dyn Fn(&str) -> bool| {
+            let cells = || sample.iter().map(|row| row.cell(column)).filter(|c| !c.is_empty());
+            cells().filter(|cell| test(cell)).count() * 2 > cells().count()
+        };
+        let find = |names: &[&str], test: &dyn Fn(&str) -> bool| {
+            headed(names).first().copied().or_else(|| others().find(|&c| mostly(c, test)))
+        };
+
+        let is_date = |cell: &str| {
+            let date = Readings::of(cell).date(Some(DateOrder::DayFirst));
+            date.is_some() && cell.parse::<u64>().is_err()
+        };
+        let date = find(fields::DATE, &is_date);
+        let reference = find(fields::REFERENCE, &|cell| cell.starts_with("http"));
+        let currency = find(fields::CURRENCY, &fields::is_bitcoin);
+        let mut categories = headed(fields::CATEGORY);
+        if categories.is_empty() {
+            categories.extend(find(&[], &|cell| rules.meaning(cell).is_some()));
+        }
+        let is_free = |column: &usize| {
+            !categories.contains(column) && ![date, reference, currency].contains(&Some(*column))
+        };
+        let is_text = |&column: &usize| mostly(column, &|cell| cell.contains(char::is_alphabetic));
+        let name = headed(fields::NAME).first().copied();
+        let name = name.or_else(|| others().filter(is_free).find(is_text));
+        Self { name, categories, reference, date, currency }
+    }
+}
