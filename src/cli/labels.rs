@@ -17,7 +17,9 @@ const REJECTIONS_SHOWN: usize = 20;
 
 /// Install, update, list, remove and look up address labels
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  hoplens labels update\n  hoplens labels add scams.csv --category scam")]
+#[command(
+    after_help = "Examples:\n  hoplens labels update\n  hoplens labels add scams.csv --category scam"
+)]
 pub struct Args {
     #[command(subcommand)]
     action: Action,
@@ -100,7 +102,8 @@ impl Args {
                 Ok(Outcome::Done)
             }
             Action::Lookup { addresses } => {
-                let addresses = addresses.iter().map(|text| text.parse::<Address>()).try_collect()?;
+                let addresses =
+                    addresses.iter().map(|text| text.parse::<Address>()).try_collect()?;
                 let lookup = output.with_progress(|p| labels::lookup(context, addresses, p))?;
                 output.print(&lookup, || lookup_text(&lookup))?;
                 Ok(output.gaps(&lookup.gaps))
@@ -125,14 +128,16 @@ pub fn check_files(context: &Context, output: &Output) -> Result<()> {
 fn remarks(list: &ListProvenance, rejections: &[Rejection], most: usize) -> Vec<String> {
     let shown = rejections.iter().take(most).map(|rejection| format!("rejected {rejection}"));
     let hidden = list.rejected.saturating_sub(shown.len() as u64);
-    let more = (hidden > 0)
-        .then(|| format!("rejected {} more; `hoplens labels add --json` names them", grouped(hidden)));
+    let more = (hidden > 0).then(|| {
+        format!("rejected {} more; `hoplens labels add --json` names them", grouped(hidden))
+    });
     shown.chain(more).chain(list.notes.iter().cloned()).collect()
 }
 
 fn print_import(import: &Import, output: &Output) -> Result<Outcome> {
     let text = |Imported { list, rejections, replaced }: &Imported| {
-        let replaced = replaced.map(|old| format!("replaces its earlier {}", counted(old, "address")));
+        let replaced =
+            replaced.map(|old| format!("replaces its earlier {}", counted(old, "address")));
         let details = replaced.into_iter().chain(remarks(list, rejections, REJECTIONS_SHOWN));
         block(format!("Installed {} ({}): {}", list.name, list.format, list.tally()), details)
     };

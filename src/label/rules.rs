@@ -113,7 +113,9 @@ impl Rules {
         let host = after_scheme.split(['/', ':', '?', '#']).next().unwrap_or_default();
         let (host, whole) = (host.to_ascii_lowercase(), keyword(reference));
         self.listing_sources.iter().any(|source| match source.contains('.') {
-            true => host.strip_suffix(source).is_some_and(|sub| sub.is_empty() || sub.ends_with('.')),
+            true => {
+                host.strip_suffix(source).is_some_and(|sub| sub.is_empty() || sub.ends_with('.'))
+            }
             false => whole == keyword(source),
         })
     }
@@ -156,7 +158,8 @@ mod tests {
 
     #[test]
     fn a_users_category_joins_the_defaults() {
-        let rules = Config::parse("[labels.rules.categories]\nmixer = 'listed'").unwrap().labels.rules;
+        let rules =
+            Config::parse("[labels.rules.categories]\nmixer = 'listed'").unwrap().labels.rules;
         assert_eq!([rules.meaning("Mixers"), rules.meaning("scam")], [Some(Listed); 2]);
         let error = Config::parse("[labels.rules.categories]\nMixer = 'listed'").unwrap_err();
         assert!(error.to_string().contains("two ways"), "{error}");

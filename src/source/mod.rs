@@ -5,11 +5,11 @@ pub mod files;
 pub mod graph_file;
 mod grow;
 pub mod labels;
-pub mod table;
 mod load;
 mod opened;
 mod shortfalls;
 mod span;
+pub mod table;
 
 pub use backend::Shortfall;
 pub use grow::Reach;

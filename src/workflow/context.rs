@@ -16,6 +16,12 @@ pub struct Context {
 
 impl Context {
     pub fn new(config: Config, paths: Paths) -> Self {
-        Self { http: Http::new(config.network.clone()), config, paths, label_files: Vec::new(), read_label_files: Default::default() }
+        Self {
+            http: Http::new(config.network.clone()),
+            config,
+            paths,
+            label_files: Vec::new(),
+            read_label_files: Default::default(),
+        }
     }
 }

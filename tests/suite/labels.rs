@@ -28,7 +28,10 @@ fn names(home: &Home) -> Vec<String> {
 #[test]
 fn conflicting_labels_are_all_shown_with_their_provenance() {
     let (home, a) = (Home::new(), address("a"));
-    home.write("one.csv", format!("address,name,category,date\n{a},Shop,exchange,2020-01-31\nx,,,"));
+    home.write(
+        "one.csv",
+        format!("address,name,category,date\n{a},Shop,exchange,2020-01-31\nx,,,"),
+    );
     home.write("two.txt", format!("{a}\n{a}\n"));
     let added = home.text(&["labels", "add", "one.csv"]);
     assert!(added.contains("rejected line 3: x is not a Bitcoin address"), "{added}");
@@ -63,7 +66,8 @@ fn labels_for_one_run_say_what_they_lack_and_install_nothing() {
     let (home, a) = (Home::new(), address("a"));
     home.write("mine.csv", format!("address,label\n{a},\x1b[2JBob\noops,Al"));
     let output = home.run(&["labels", "lookup", &a, "--labels", "mine.csv"]).output().unwrap();
-    let (out, notes) = (String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap());
+    let (out, notes) =
+        (String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap());
     assert!(out.contains("- [2JBob · no category"), "{out}");
     assert!(notes.contains("line 3: oops") && notes.contains("never listed"), "{notes}");
     assert!(names(&home).is_empty());
@@ -125,7 +129,11 @@ fn a_small_file_that_unpacks_past_the_limit_is_refused() {
     gzip.write_all(&[b'a'; 1 << 20]).unwrap();
     home.write("bomb.gz", gzip.finish().unwrap().repeat(4096));
     let mut capped = std::process::Command::new("sh");
-    capped.args(["-c", "ulimit -d 400000 && exec \"$0\" labels add bomb.gz", env!("CARGO_BIN_EXE_hoplens")]);
+    capped.args([
+        "-c",
+        "ulimit -d 400000 && exec \"$0\" labels add bomb.gz",
+        env!("CARGO_BIN_EXE_hoplens"),
+    ]);
     let output = capped.env("HOPLENS_HOME", home.path()).current_dir(home.path()).output().unwrap();
     assert_eq!(output.status.code(), Some(1));
     assert!(String::from_utf8_lossy(&output.stderr).contains("more than 512 MiB"));
@@ -157,7 +165,10 @@ async fn a_failed_download_keeps_its_old_labels_and_the_others_are_updated() {
     serve("/export", 200, ransom("b").to_string()).await;
     let output = home.run(&["labels", "update"]).assert().code(3).get_output().clone();
     let notes = String::from_utf8(output.stderr).unwrap();
-    assert!(notes.starts_with("Downloading from 127.0.0.1") && notes.contains("bare: it is a web page"), "{notes}");
+    assert!(
+        notes.starts_with("Downloading from 127.0.0.1") && notes.contains("bare: it is a web page"),
+        "{notes}"
+    );
     assert_eq!(labels_of(&home, &address("a"))[0]["source"], "bare");
     assert_eq!(labels_of(&home, &address("b"))[0]["source"], "Ransomwhere");
 

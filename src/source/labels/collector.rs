@@ -74,7 +74,11 @@ impl<'a> Collector<'a> {
     pub fn new(name: &str, options: &'a Options, rules: &'a Rules, progress: &'a Progress) -> Self {
         progress.stage(format!("Reading {name}"), 0);
         Self {
-            provenance: ListProvenance { name: name.into(), title: name.into(), ..Default::default() },
+            provenance: ListProvenance {
+                name: name.into(),
+                title: name.into(),
+                ..Default::default()
+            },
             options,
             rules,
             progress,

@@ -4,17 +4,45 @@ use crate::chain::Address;
 use crate::text::keyword;
 
 pub(super) const NAME: &[&str] = &[
-    "label", "name", "entity", "entityname", "tag", "owner", "actor", "family", "service", "market",
-    "wallet", "walletname",
+    "label",
+    "name",
+    "entity",
+    "entityname",
+    "tag",
+    "owner",
+    "actor",
+    "family",
+    "service",
+    "market",
+    "wallet",
+    "walletname",
 ];
-pub(super) const CATEGORY: &[&str] =
-    &["category", "categories", "abuse", "abusetype", "riskcategory", "entitytype", "type", "class"];
+pub(super) const CATEGORY: &[&str] = &[
+    "category",
+    "categories",
+    "abuse",
+    "abusetype",
+    "riskcategory",
+    "entitytype",
+    "type",
+    "class",
+];
 pub(super) const REFERENCE: &[&str] = &["source", "sourceurl", "reference", "url", "link"];
 pub(super) const DATE: &[&str] = &[
-    "date", "listdate", "lastmod", "updatedat", "updated", "dateadded", "added", "listedon",
-    "createdat", "created", "datum",
+    "date",
+    "listdate",
+    "lastmod",
+    "updatedat",
+    "updated",
+    "dateadded",
+    "added",
+    "listedon",
+    "createdat",
+    "created",
+    "datum",
 ];
-pub(super) const CURRENCY: &[&str] = &["blockchain", "chain", "network", "currency", "asset", "coin"];
+pub(super) const CURRENCY: &[&str] =
+    &["blockchain", "chain", "network", "currency", "asset", "coin"];
 
 pub(super) fn is_bitcoin(currency: &str) -> bool {
     ["btc", "xbt", "bitcoin"].iter().any(|name| currency.trim().eq_ignore_ascii_case(name))

@@ -80,7 +80,9 @@ pub(super) fn read_table(document: &Document, collector: &mut Collector) -> Resu
 }
 
 pub(super) fn is_prose(text: &str) -> bool {
-    text.contains("].\n\n") && text.contains("Specially Designated Nationals") && MENTION.is_match(text)
+    text.contains("].\n\n")
+        && text.contains("Specially Designated Nationals")
+        && MENTION.is_match(text)
 }
 
 /// Each paragraph is a party: its name, its particulars, then its programmes in brackets.

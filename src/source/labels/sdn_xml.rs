@@ -218,9 +218,12 @@ fn read_advanced(text: &str, collector: &mut Collector) -> Result<()> {
     let list: Advanced = quick_xml::de::from_str(text).context(DAMAGED)?;
     collector.describe("OFAC SDN_ADVANCED.XML", Some(TITLE));
     collector.provenance.date = list.date_of_issue.as_ref().and_then(Day::date);
-    let currencies: HashMap<&str, &str> = (list.reference_value_sets.feature_type_values.items.iter())
-        .filter_map(|kind| Some((kind.id.as_str(), kind.text.trim().strip_prefix(ADDRESS_TYPE)?)))
-        .collect();
+    let currencies: HashMap<&str, &str> =
+        (list.reference_value_sets.feature_type_values.items.iter())
+            .filter_map(|kind| {
+                Some((kind.id.as_str(), kind.text.trim().strip_prefix(ADDRESS_TYPE)?))
+            })
+            .collect();
     let sanctions = list.sanctions_entries.items.iter().into_group_map_by(|entry| &entry.profile);
     let mut lines = Lines::new(text);
     for profile in list.distinct_parties.items.iter().flat_map(|party| &party.profile) {
@@ -234,7 +237,8 @@ fn read_advanced(text: &str, collector: &mut Collector) -> Result<()> {
         };
         for feature in &profile.feature {
             let Some(currency) = currencies.get(feature.kind.as_str()) else { continue };
-            for detail in feature.feature_version.iter().flat_map(|version| &version.version_detail) {
+            for detail in feature.feature_version.iter().flat_map(|version| &version.version_detail)
+            {
                 party.add(currency, &detail.text, lines.find(&detail.text), collector)?;
             }
         }

@@ -71,7 +71,8 @@ fn read_table(table: &Table, collector: &mut Collector) -> Result<()> {
             true => "could be day or month first: say which with `hoplens labels add --date-order`",
             false => "is not a date: write it as YYYY-MM-DD",
         };
-        collector.note(format!("no date for {}: that on line {line} {cause}", counted(count, "row")));
+        collector
+            .note(format!("no date for {}: that on line {line} {cause}", counted(count, "row")));
     }
     Ok(())
 }
@@ -103,7 +104,8 @@ impl Columns {
         let width = sample.iter().chain(&table.header).map(Row::width).max().unwrap_or(0);
         let others = || (0..width).filter(|&column| column != table.column);
         let headed = |names: &[&str]| {
-            let columns = names.iter().flat_map(|&name| others().filter(move |&c| table.heading(c) == name));
+            let columns =
+                names.iter().flat_map(|&name| others().filter(move |&c| table.heading(c) == name));
             columns.collect_vec()
         };
         let mostly = |column: usize, test: &dyn Fn(&str) -> bool| {

@@ -146,7 +146,9 @@ fn ofac_labels_keep_entity_programme_and_list_date() {
     assert_eq!(rejections(&standard), ["line 8: TronLike is not a Bitcoin address"]);
     assert_eq!(
         labels(&read(SDN_ADVANCED)),
-        ["a Listed DOE, Jan [CYBER2], designated 2019-08-21 · sanctions (OFAC SDN list, 2024-03-04)"]
+        [
+            "a Listed DOE, Jan [CYBER2], designated 2019-08-21 · sanctions (OFAC SDN list, 2024-03-04)"
+        ]
     );
 }
 
@@ -159,7 +161,8 @@ fn bare_addresses_are_listed_only_with_a_category() {
 
         let options = Options { category: Some("sanctions".into()), ..Options::default() };
         assert_eq!(read_as("list", filled(text).into(), &options).unwrap().provenance.listed, 1);
-        let known = read_as("sanctioned_addresses_XBT (1).txt", filled(text).into(), &Options::default());
+        let known =
+            read_as("sanctioned_addresses_XBT (1).txt", filled(text).into(), &Options::default());
         assert_eq!(known.unwrap().provenance.listed, 1);
     }
 }
@@ -204,7 +207,13 @@ fn a_table_gives_the_same_label_however_it_is_saved() {
     ] {
         assert_eq!(labels(&read(text)), expected, "{text:?}");
     }
-    let cells = [("A2", "Doe, J"), ("B2", &*filled("<a>")), ("C2", "Scam"), ("D2", "2024-02-01"), ("B3", "x")];
+    let cells = [
+        ("A2", "Doe, J"),
+        ("B2", &*filled("<a>")),
+        ("C2", "Scam"),
+        ("D2", "2024-02-01"),
+        ("B3", "x"),
+    ];
     let workbook = read_as("list", sample_workbook(&[&cells]), &Options::default()).unwrap();
     assert_eq!(labels(&workbook), expected);
     assert_eq!(rejections(&workbook), ["Sheet1, row 3: x is not a Bitcoin address"]);
@@ -213,7 +222,8 @@ fn a_table_gives_the_same_label_however_it_is_saved() {
 #[test]
 fn capitals_are_forgiven_in_bech32_and_never_in_base58() {
     let base58 = filled("<a>").to_uppercase();
-    let reading = read(&format!("address,category\n{} ,scam\n{base58},scam\n,scam", SEGWIT.to_uppercase()));
+    let reading =
+        read(&format!("address,category\n{} ,scam\n{base58},scam\n,scam", SEGWIT.to_uppercase()));
     assert_eq!(labels(&reading), [format!("{SEGWIT} Listed Unnamed · scam (list, undated)")]);
     assert_eq!(
         rejections(&reading),
@@ -226,9 +236,17 @@ fn capitals_are_forgiven_in_bech32_and_never_in_base58() {
 
 #[test]
 fn a_columns_dates_settle_their_order_or_are_left_out() {
-    let dates = |text| read(text).list.claims().iter().map(|claim| format!("{:?}", claim.date)).collect::<Vec<_>>();
-    assert_eq!(dates("address,date\n<a>,01/02/2024\n<b>,25/02/2024"), ["Some(2024-02-01)", "Some(2024-02-25)"]);
-    assert_eq!(dates("address,date\n<a>,01/02/2024\n<b>,02/25/2024"), ["Some(2024-01-02)", "Some(2024-02-25)"]);
+    let dates = |text| {
+        read(text).list.claims().iter().map(|claim| format!("{:?}", claim.date)).collect::<Vec<_>>()
+    };
+    assert_eq!(
+        dates("address,date\n<a>,01/02/2024\n<b>,25/02/2024"),
+        ["Some(2024-02-01)", "Some(2024-02-25)"]
+    );
+    assert_eq!(
+        dates("address,date\n<a>,01/02/2024\n<b>,02/25/2024"),
+        ["Some(2024-01-02)", "Some(2024-02-25)"]
+    );
     let unsettled = read("address,date\n<a>,01/02/2024");
     assert_eq!(unsettled.provenance.date, None);
     assert!(unsettled.provenance.notes[0].contains("line 2 could be day or month first"));
@@ -236,7 +254,8 @@ fn a_columns_dates_settle_their_order_or_are_left_out() {
 
 #[test]
 fn only_another_chain_keeps_a_valid_address_out() {
-    let reading = read("address,currency\n<a>,USD\n<b>,BCH\n0xbe0eb53f46cd790cd13851d5eff43d12404d33e8,ETH");
+    let reading =
+        read("address,currency\n<a>,USD\n<b>,BCH\n0xbe0eb53f46cd790cd13851d5eff43d12404d33e8,ETH");
     let counts = &reading.provenance;
     assert_eq!((counts.addresses, counts.skipped, counts.rejected), (1, 2, 0));
 }

@@ -84,7 +84,8 @@ impl<'a> Grid<'a> {
         let rows: Box<dyn Iterator<Item = Result<Row>>> = match self {
             Self::Separated(text, separator) => Box::new(separated(text, separator)),
             Self::Annotated(text) => Box::new((1..).zip(text.lines()).map(|(line, text)| {
-                let (word, rest) = text.trim().split_once(char::is_whitespace).unwrap_or((text, ""));
+                let (word, rest) =
+                    text.trim().split_once(char::is_whitespace).unwrap_or((text, ""));
                 Ok(Row::new(line, [word, rest.trim_start().trim_start_matches('#')]))
             })),
             Self::Words(text) => Box::new((1..).zip(text.lines()).flat_map(|(line, text)| {

@@ -74,7 +74,8 @@ impl<'a> Table<'a> {
 
     /// Tells apart what lies above the first address: titles, a header, and rows of bad data.
     fn around(grid: Grid<'a>, sample: &[Row], column: usize) -> Self {
-        let first = sample.iter().position(|row| looks_like_address(bare_address(row.cell(column))));
+        let first =
+            sample.iter().position(|row| looks_like_address(bare_address(row.cell(column))));
         let (above, data) = sample.split_at(first.unwrap_or(sample.len()));
         let header = (0..above.len())
             .filter_map(|at| Some((heading_rank(&above[at], column, data)?, Reverse(at))))

@@ -6,7 +6,8 @@ use calamine::{DataRef, DataType, Reader, SheetType, Xlsx};
 use super::document::{MAX_BYTES, check_size};
 use super::grid::{MAX_COLUMNS, Row};
 
-const NOT_XLSX: &str = "it is an archive, but no readable xlsx workbook: unpack it or save it as CSV";
+const NOT_XLSX: &str =
+    "it is an archive, but no readable xlsx workbook: unpack it or save it as CSV";
 
 #[derive(Debug)]
 pub struct Sheet {
@@ -27,12 +28,14 @@ pub(super) fn sheets(bytes: &[u8]) -> Result<Vec<Sheet>> {
         let mut rows: Vec<Row> = Vec::new();
         while let Some(cell) = cells.next_cell()? {
             let (row, column) = cell.get_position();
-            let (line, column, text) = (u64::from(row) + 1, column as usize, spell(cell.get_value()));
+            let (line, column, text) =
+                (u64::from(row) + 1, column as usize, spell(cell.get_value()));
             if text.trim().is_empty() {
                 continue;
             }
             ensure!(column < MAX_COLUMNS, "row {line} has more than {MAX_COLUMNS} columns");
-            let mut row = rows.pop_if(|last| last.line == line).unwrap_or_else(|| Row::new(line, []));
+            let mut row =
+                rows.pop_if(|last| last.line == line).unwrap_or_else(|| Row::new(line, []));
             let padding = column.saturating_sub(row.width());
             row.extend(std::iter::repeat_n("", padding).chain([text.as_str()]));
             rows.push(row);
@@ -49,7 +52,8 @@ fn unpacked_size(bytes: &[u8]) -> Result<u64> {
     let mut archive = zip::ZipArchive::new(Cursor::new(bytes))?;
     let mut size = 0;
     for index in 0..archive.len() {
-        size += io::copy(&mut archive.by_index(index)?.take(MAX_BYTES + 1 - size), &mut io::sink())?;
+        size +=
+            io::copy(&mut archive.by_index(index)?.take(MAX_BYTES + 1 - size), &mut io::sink())?;
     }
     Ok(size)
 }

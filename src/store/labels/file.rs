@@ -25,7 +25,12 @@ const SCHEMA: &str = "
 ";
 
 /// Fills an empty file that nobody else can see yet, and so needs no journal.
-pub(super) fn write(path: &Path, list: &List, about: &ListProvenance, progress: &Progress) -> Result<()> {
+pub(super) fn write(
+    path: &Path,
+    list: &List,
+    about: &ListProvenance,
+    progress: &Progress,
+) -> Result<()> {
     let mut connection = Connection::open(path)?;
     connection.execute_batch("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")?;
     let db = connection.transaction()?;
@@ -82,7 +87,8 @@ impl Installed {
     /// The part of the list that is about these addresses.
     pub fn select(&self, addresses: &[&str]) -> Result<List> {
         let select = || {
-            let filter = Filter(self.db.query_row("SELECT bits FROM filter", [], |row| row.get(0))?);
+            let filter =
+                Filter(self.db.query_row("SELECT bits FROM filter", [], |row| row.get(0))?);
             let mut candidates: Vec<&str> =
                 addresses.par_iter().copied().filter(|address| filter.may_hold(address)).collect();
             candidates.par_sort_unstable();
@@ -129,8 +135,8 @@ impl Part {
 }
 
 fn claim(db: &Connection, id: u32) -> Result<Claim> {
-    let mut select =
-        db.prepare_cached("SELECT name, category, abuse, reference, date FROM claims WHERE id = ?")?;
+    let mut select = db
+        .prepare_cached("SELECT name, category, abuse, reference, date FROM claims WHERE id = ?")?;
     let (name, category, abuse, reference, date): (_, _, _, _, Option<String>) =
         select.query_row([id], |row| row.try_into())?;
     let date = date.map(|date| date.parse()).transpose()?;

@@ -40,7 +40,12 @@ impl Shelf {
     }
 
     /// Takes the place of any list of the same name.
-    pub fn install(&self, list: &List, provenance: &ListProvenance, progress: &Progress) -> Result<()> {
+    pub fn install(
+        &self,
+        list: &List,
+        provenance: &ListProvenance,
+        progress: &Progress,
+    ) -> Result<()> {
         let install = || {
             fs::create_dir_all(&self.folder)?;
             self.clear_abandoned()?;

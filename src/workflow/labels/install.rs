@@ -188,7 +188,8 @@ fn install(
     for Reading { list, mut provenance, rejections } in readings {
         provenance.installed = Some(Timestamp::from_second(Timestamp::now().as_second())?);
         shelf.install(&list, &provenance, progress)?;
-        let replaced = before.iter().find(|old| old.name == provenance.name).map(|old| old.addresses);
+        let replaced =
+            before.iter().find(|old| old.name == provenance.name).map(|old| old.addresses);
         lists.push(Imported { list: provenance, rejections, replaced });
     }
     Ok(Import { addresses, listed, rejected, lists, gaps })

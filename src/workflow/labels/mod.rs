@@ -59,7 +59,10 @@ pub fn for_addresses(context: &Context, addresses: &[&str], progress: &Progress)
 }
 
 /// Every labelled address, in order, under each of its categories as the lists spell them.
-pub fn by_category(context: &Context, progress: &Progress) -> Result<BTreeMap<String, Vec<String>>> {
+pub fn by_category(
+    context: &Context,
+    progress: &Progress,
+) -> Result<BTreeMap<String, Vec<String>>> {
     let mut found = BTreeMap::<String, Vec<String>>::new();
     each_list(context, None, progress, |_, list| {
         let rules = &context.config.labels.rules;
@@ -135,8 +138,10 @@ pub fn doubts(context: &Context, lists: &[ListProvenance]) -> Vec<Gap> {
     }
     let days = context.config.labels.stale_after_days;
     let stale = lists.iter().filter(|list| install::is_stale(context, list)).collect_vec();
-    let summary = format!("{} older than {}", counted(stale.len(), "label list"), counted(days, "day"));
-    let stale = (!stale.is_empty()).then(|| Gap::missing(summary).about_some(stale.iter().map(|list| &list.name)));
+    let summary =
+        format!("{} older than {}", counted(stale.len(), "label list"), counted(days, "day"));
+    let stale = (!stale.is_empty())
+        .then(|| Gap::missing(summary).about_some(stale.iter().map(|list| &list.name)));
     stale.into_iter().collect()
 }
 
