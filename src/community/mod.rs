@@ -1,14 +1,20 @@
 //! Communities of the user graph: detection, quality and evidence.
 
+mod analysis;
 mod communities;
+mod evidence;
 mod graph;
 mod lists;
 mod methods;
 mod options;
 mod quality;
+mod user_graph;
 
+pub use analysis::{Analysis, Illegal, Listing, Membership};
 pub use communities::Communities;
+pub use evidence::{Evidence, EvidenceClass, Route, Step, StepKind};
 pub use graph::Graph;
 pub use methods::{DetectError, detect};
 pub use options::{Count, Kind, Method, Options, Parameters, Positive};
 pub use quality::{Cohesion, Quality};
+pub use user_graph::UserGraph;

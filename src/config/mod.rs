@@ -9,6 +9,7 @@ mod paths;
 mod sampling;
 mod sources;
 mod trace;
+mod wallets;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -36,7 +37,9 @@ pub struct Config {
     pub loading: Loading,
     pub network: Network,
     pub labels: labels::LabelSettings,
+    pub wallets: wallets::Wallets,
     pub communities: communities::Communities,
+    pub stability: wallets::Stability,
     #[serde(default)]
     pub models: Vec<Model>,
     pub ask: Asking,

@@ -3,18 +3,18 @@
 use super::Actor;
 use crate::chain::Address;
 use crate::label::Standing::{Listed, Service};
-use crate::label::{Label, Labels, Standing};
+use crate::label::{Class, Label, Labels, Standing};
 
 /// The class, which of its actors are known, and their name, category and standing.
-const KNOWN: [(&str, &[usize], &str, &str, Standing); 8] = [
-    ("blackmail", &[0], "Sextortion", "extortion", Listed),
-    ("darknet market", &[0, 3], "Market", "darknet market", Listed),
-    ("exchange", &[0, 1, 2, 3], "Exchange", "exchange", Service),
-    ("gambling", &[0, 1, 2], "Casino", "gambling", Service),
-    ("ponzi", &[2], "Ponzi", "scam", Listed),
-    ("pool", &[0, 1, 2], "Pool", "pool", Service),
-    ("tumbler", &[0], "Tumbler", "sanctions", Listed),
-    ("tumbler", &[1, 2], "Tumbler", "mixer", Service),
+const KNOWN: [(Class, &[usize], &str, &str, Standing); 8] = [
+    (Class::Blackmail, &[0], "Sextortion", "extortion", Listed),
+    (Class::DarknetMarket, &[0, 3], "Market", "darknet market", Listed),
+    (Class::Exchange, &[0, 1, 2, 3], "Exchange", "exchange", Service),
+    (Class::Gambling, &[0, 1, 2], "Casino", "gambling", Service),
+    (Class::Ponzi, &[2], "Ponzi", "scam", Listed),
+    (Class::Pool, &[0, 1, 2], "Pool", "pool", Service),
+    (Class::Tumbler, &[0], "Tumbler", "sanctions", Listed),
+    (Class::Tumbler, &[1, 2], "Tumbler", "mixer", Service),
 ];
 
 pub fn of(actors: &[Actor], seed: &Address, second: &Address) -> Labels {

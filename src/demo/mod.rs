@@ -10,20 +10,8 @@ mod town;
 use std::sync::LazyLock;
 
 use crate::chain::{Address, Records};
-use crate::label::Labels;
+use crate::label::{Class, Labels};
 use town::Town;
-
-/// The classes of the LLM4TG paper, as it spells them.
-pub const CLASSES: [&str; 8] = [
-    "blackmail",
-    "darknet market",
-    "exchange",
-    "gambling",
-    "money laundering",
-    "ponzi",
-    "pool",
-    "tumbler",
-];
 
 #[derive(Debug)]
 pub struct Economy {
@@ -33,14 +21,14 @@ pub struct Economy {
     pub labels: Labels,
     /// A ransom address.
     pub seed: Address,
-    /// Five of each class, in the order of [`CLASSES`]. The seed is none of them, so that a
+    /// Five of each class, in the order of [`Class::ALL`]. The seed is none of them, so that a
     /// reference never gives its answer away.
     pub actors: Vec<Actor>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Actor {
-    pub class: &'static str,
+    pub class: Class,
     pub address: Address,
 }
 
@@ -99,7 +87,7 @@ mod tests {
     #[test]
     fn every_class_has_five_active_actors() {
         let Economy { records, actors, .. } = economy();
-        for class in CLASSES {
+        for class in Class::ALL {
             let of_class = actors.iter().filter(|actor| actor.class == class);
             let total = |actor: &Actor| records.coverage.histories[actor.address.as_str()].total;
             let totals: Vec<u64> = of_class.map(total).collect();

@@ -7,7 +7,8 @@ use rand::seq::SliceRandom;
 
 use super::bank::{Bank, Key, Payment};
 use super::ransom::Ransom;
-use super::{Actor, CLASSES, crime, ransom, services};
+use super::{Actor, crime, ransom, services};
+use crate::label::Class;
 
 const DAYS: u32 = 60;
 const CIRCLES: usize = 15;
@@ -91,7 +92,7 @@ impl Town {
             self.pools,
             self.tumblers,
         ];
-        let actors = CLASSES.into_iter().zip(by_class).flat_map(|(class, keys)| {
+        let actors = Class::ALL.into_iter().zip(by_class).flat_map(|(class, keys)| {
             keys.map(|key| Actor { class, address: self.bank.address(key) })
         });
         actors.collect()
