@@ -19,7 +19,7 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 
 pub use labels::Download;
-pub use models::{Asking, Choice, Model, Provider, Server, Window};
+pub use models::{Asking, Choice, Model, Provider, Server, Window, parse_base_url};
 pub use network::{Network, Proxy, host_of};
 pub use paths::Paths;
 pub use sampling::Sampling;
@@ -40,7 +40,7 @@ pub struct Config {
     pub wallets: wallets::Wallets,
     pub communities: communities::Communities,
     pub stability: wallets::Stability,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "models::checked")]
     pub models: Vec<Model>,
     pub ask: Asking,
     pub trace: trace::Tracing,

@@ -1,9 +1,11 @@
 //! The language models that the user has set up, and how they are asked.
 
-use std::num::NonZeroUsize;
+use std::num::{NonZeroU32, NonZeroUsize};
 
+use itertools::Itertools;
 use reqwest::Url;
 use serde::{Deserialize, Deserializer, de::Error};
+use tiktoken_rs::tokenizer::{Tokenizer, get_tokenizer};
 
 use crate::format::Encoding;
 
@@ -22,7 +24,9 @@ pub struct Model {
     pub encoding: Option<Encoding>,
     pub api_key_env: Option<String>,
     /// US dollars per million tokens.
+    #[serde(default, deserialize_with = "price")]
     pub input_price: Option<f64>,
+    #[serde(default, deserialize_with = "price")]
     pub output_price: Option<f64>,
     /// In place of `ask.reply_tokens`.
     pub reply_tokens: Option<NonZeroUsize>,
@@ -65,10 +69,11 @@ pub struct Server {
 #[serde(deny_unknown_fields)]
 pub struct Asking {
     pub reply_tokens: NonZeroUsize,
+    #[serde(deserialize_with = "amount")]
     pub temperature: f64,
+    #[serde(deserialize_with = "amount")]
     pub spending_cap: f64,
-    pub patience_seconds: u64,
-    pub graph_nodes: NonZeroUsize,
+    pub patience_seconds: NonZeroU32,
     pub graphs_per_class: usize,
     pub feature_rows_per_class: usize,
     pub choice: Choice,
@@ -92,18 +97,103 @@ impl super::Config {
 
     /// As configured, or else as is known of a model of that name.
     pub fn window_of(&self, model: &Model) -> Option<Window> {
-        let known = self.known_windows.iter().find(|window| window.name == model.model);
-        let configured = model.context_tokens.map(NonZeroUsize::get);
+        let known = || Some(self.known_window(model)?.context_tokens);
         Some(Window {
             name: model.name.clone(),
-            context_tokens: configured.or(known.map(|window| window.context_tokens))?,
-            encoding: model.encoding.or_else(|| known?.encoding),
+            context_tokens: model.context_tokens.map(NonZeroUsize::get).or_else(known)?,
+            encoding: self.encoding_of(model),
         })
+    }
+
+    /// The model's own tokenizer, if it is one of ours.
+    pub fn encoding_of(&self, model: &Model) -> Option<Encoding> {
+        let by_name = || match get_tokenizer(&model.model)? {
+            Tokenizer::Cl100kBase => Some(Encoding::Cl100kBase),
+            Tokenizer::O200kBase | Tokenizer::O200kHarmony => Some(Encoding::O200kBase),
+            _ => None,
+        };
+        model.encoding.or_else(|| self.known_window(model)?.encoding).or_else(by_name)
+    }
+
+    fn known_window(&self, model: &Model) -> Option<&Window> {
+        self.known_windows.iter().find(|window| window.name == model.model)
     }
 }
 
+impl Model {
+    pub fn server(&self) -> Server {
+        let Self { name, provider, base_url, api_key_env, .. } = self.clone();
+        Server { name, provider, base_url, api_key_env }
+    }
+}
+
+/// Refuses a list in which a name is ambiguous, or a price would slip past the spending cap.
+pub(super) fn checked<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Model>, D::Error> {
+    let models = Vec::<Model>::deserialize(deserializer)?;
+    if let Some(name) = models.iter().map(|model| &model.name).duplicates().next() {
+        return Err(D::Error::custom(format!("two models are named `{name}`")));
+    }
+    let half_priced = |model: &&Model| model.input_price.is_some() != model.output_price.is_some();
+    match models.iter().find(half_priced) {
+        Some(Model { name, .. }) => {
+            Err(D::Error::custom(format!("`{name}` needs both input_price and output_price")))
+        }
+        None => Ok(models),
+    }
+}
+
+pub fn parse_base_url(text: &str) -> Result<Url, &'static str> {
+    let url = Url::parse(text.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    url.ok_or("base_url must start with http:// or https://")
+}
+
 fn base_url<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Url, D::Error> {
-    let url = Url::parse(String::deserialize(deserializer)?.trim()).ok();
-    let url = url.filter(|url| matches!(url.scheme(), "http" | "https"));
-    url.ok_or_else(|| D::Error::custom("base_url must start with http:// or https://"))
+    parse_base_url(&String::deserialize(deserializer)?).map_err(D::Error::custom)
+}
+
+fn amount<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
+    let amount =
+        Some(f64::deserialize(deserializer)?).filter(|amount| (0.0..1e12).contains(amount));
+    amount.ok_or_else(|| D::Error::custom("expected a number of 0 or more"))
+}
+
+fn price<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
+    amount(deserializer).map(Some)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::Config;
+
+    const MODEL: &str =
+        "[[models]]\nname = 'a'\nprovider = 'openai'\nbase_url = 'http://127.0.0.1'\n";
+
+    #[test]
+    fn a_known_name_brings_its_window_and_tokenizer() {
+        let windows = |model| Config::parse(&format!("{MODEL}{model}")).unwrap().windows();
+        let known = Window {
+            name: "a".into(),
+            context_tokens: 128_000,
+            encoding: Some(Encoding::O200kBase),
+        };
+        assert_eq!(windows("model = 'gpt-4o'"), [known]);
+        assert_eq!(windows("model = 'other'\ncontext_tokens = 9")[0].encoding, None);
+        assert_eq!(windows("model = 'other'"), Config::default().known_windows);
+    }
+
+    #[test]
+    fn doubtful_models_are_refused() {
+        for (more, cause) in [
+            (format!("{MODEL}model = 'm'"), "two models are named `a`"),
+            ("input_price = 1".into(), "needs both"),
+            (
+                "input_price = -1\noutput_price = nan".into(),
+                "line 6: expected a number of 0 or more",
+            ),
+        ] {
+            let error = Config::parse(&format!("{MODEL}model = 'm'\n{more}")).unwrap_err();
+            assert!(error.to_string().contains(cause), "{error}");
+        }
+    }
 }

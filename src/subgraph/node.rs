@@ -1,7 +1,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::chain::{History, Name, Sats, Txid};
 
@@ -24,6 +24,12 @@ impl FromStr for NodeId {
     fn from_str(text: &str) -> anyhow::Result<Self> {
         let number = text.strip_prefix(['n', 'N']).and_then(|number| number.parse().ok());
         number.map(Self).ok_or_else(|| anyhow::anyhow!("`{text:.40}` is not a node id such as n12"))
+    }
+}
+
+impl<'de> Deserialize<'de> for NodeId {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
     }
 }
 

@@ -1,0 +1,104 @@
+//! Labelled examples for few-shot prompts and classic classifiers.
+
+mod choose;
+mod folder;
+
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+
+use crate::chain::{Ledger, Name};
+use crate::label::Class;
+use crate::source::graph_file;
+use crate::subgraph::{self, Reach, Subgraph};
+pub use choose::{Choosing, Chosen, Example};
+pub use folder::MANIFEST;
+
+#[derive(Debug, Clone)]
+pub struct ReferenceSet {
+    pub name: String,
+    pub manifest: Manifest,
+    /// By class, then address or file.
+    pub references: Vec<Reference>,
+    /// What could not be read, each by name. The rest still serves.
+    pub problems: Vec<String>,
+}
+
+/// How a set was made. A query is extracted in the same way.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Manifest {
+    /// Such a set serves simulated queries only.
+    #[serde(default)]
+    pub simulated: bool,
+    pub subgraph: Reach,
+}
+
+#[derive(Debug, Clone)]
+pub struct Reference {
+    pub class: Class,
+    /// Keeps the query out of its own references. It never goes into a prompt.
+    pub address: Option<Name>,
+    pub graph: Option<Graph>,
+    profile: OnceLock<choose::Profile>,
+}
+
+/// BASD has thousands of graphs and a prompt takes two dozen, so files are read when needed.
+#[derive(Debug, Clone)]
+pub enum Graph {
+    File(PathBuf),
+    Held(Arc<Subgraph>),
+}
+
+impl Graph {
+    pub fn load(&self) -> Result<Arc<Subgraph>> {
+        match self {
+            Self::File(path) => graph_file::read(path).map(Arc::new),
+            Self::Held(subgraph) => Ok(subgraph.clone()),
+        }
+    }
+}
+
+impl Reference {
+    pub fn new(class: Class, address: Option<Name>, graph: Option<Graph>) -> Self {
+        Self { class, address, graph, profile: OnceLock::new() }
+    }
+
+    /// The graph around `address`, as far as the ledger holds it.
+    pub fn extract(class: Class, address: &str, ledger: &Ledger, reach: Reach) -> Result<Self> {
+        let seed = ledger.find_address(address);
+        let seed = seed.with_context(|| format!("{address} is not in this source"))?;
+        let graph = Graph::Held(subgraph::extract(ledger, seed, None, reach).into());
+        Ok(Self::new(class, Some(address.into()), Some(graph)))
+    }
+}
+
+impl ReferenceSet {
+    pub const DEMO: &str = "demo";
+
+    /// The actors of the simulated economy.
+    pub fn demo(reach: Reach) -> Result<Self> {
+        let economy = crate::demo::economy();
+        let ledger = Ledger::new(economy.records.clone());
+        let references = economy.actors.iter().map(|actor| {
+            Reference::extract(
+                actor.class.to_string().parse()?,
+                actor.address.as_str(),
+                &ledger,
+                reach,
+            )
+        });
+        Ok(Self {
+            name: Self::DEMO.into(),
+            manifest: Manifest { simulated: true, subgraph: reach },
+            references: references.collect::<Result<_>>()?,
+            problems: Vec::new(),
+        })
+    }
+
+    pub fn count_of(&self, class: Class) -> usize {
+        self.references.iter().filter(|reference| reference.class == class).count()
+    }
+}

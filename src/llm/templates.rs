@@ -1,0 +1,72 @@
+use std::io::ErrorKind;
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow};
+use minijinja::syntax::SyntaxConfig;
+use minijinja::{Environment, UndefinedBehavior, Value};
+
+macro_rules! built_in {
+    ($($name:literal),*) => {
+        [$(($name, include_str!(concat!("../../assets/prompts/", $name)))),*]
+    };
+}
+
+const BUILT_IN: [(&str, &str); 10] = built_in!(
+    "citing.txt",
+    "classes.txt",
+    "classify-features.txt",
+    "classify.txt",
+    "gaps.txt",
+    "graphs.txt",
+    "metrics.txt",
+    "overview.txt",
+    "query.txt",
+    "question.txt"
+);
+
+/// The wording of the prompts.
+#[derive(Debug, Clone)]
+pub struct Templates(Environment<'static>);
+
+impl Default for Templates {
+    fn default() -> Self {
+        let mut environment = Environment::new();
+        environment.set_undefined_behavior(UndefinedBehavior::Strict);
+        let syntax = SyntaxConfig::builder().trim_blocks(true).keep_trailing_newline(true).build();
+        environment.set_syntax(syntax.expect("the usual delimiters"));
+        for (name, source) in BUILT_IN {
+            environment.add_template(name, source).expect("the built-in templates are valid");
+        }
+        Self(environment)
+    }
+}
+
+impl Templates {
+    /// The built-in ones, each replaced by the file of its name in `folder`, if there is one.
+    pub fn load(folder: &Path) -> Result<Self> {
+        let mut templates = Self::default();
+        for (name, _) in BUILT_IN {
+            let path = folder.join(name);
+            let added = match std::fs::read_to_string(&path) {
+                Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+                Err(error) => Err(error.into()),
+                Ok(source) => {
+                    let source = source.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+                    templates.0.add_template_owned(name, source).map_err(anyhow::Error::from)
+                }
+            };
+            added.with_context(|| path.display().to_string())?;
+        }
+        Ok(templates)
+    }
+
+    /// Each built-in template's name and text, to start one's own from.
+    pub fn built_in() -> impl Iterator<Item = (&'static str, &'static str)> {
+        BUILT_IN.into_iter()
+    }
+
+    pub(super) fn render(&self, name: &str, values: Value) -> Result<String> {
+        let text = self.0.get_template(name).and_then(|template| template.render(values));
+        text.map_err(|error| anyhow!(error).context("a prompt template is faulty"))
+    }
+}
