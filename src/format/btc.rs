@@ -17,11 +17,20 @@ pub(super) fn write(text: &mut String, Sats(sats): Sats) {
             let point = if rest.is_empty() { "" } else { "." };
             text.extend([first, point, rest, ["e-08", "e-07", "e-06", "e-05"][digits.len() - 1]]);
         }
-        _ => {
-            let (whole, fraction) = digits.split_at(digits.len().saturating_sub(DECIMALS));
-            let zeros = &"0000"[..DECIMALS - fraction.len()];
-            text.extend([or_zero(whole), ".", zeros, or_zero(fraction.trim_end_matches('0'))]);
-        }
+        _ => text.extend(with_point(digits)),
+    }
+}
+
+/// Always with a point, and never with an exponent.
+pub(super) fn decimal(Sats(sats): Sats) -> String {
+    with_point(itoa::Buffer::new().format(sats)).concat()
+}
+
+fn with_point(digits: &str) -> [&str; 4] {
+    let (whole, fraction) = digits.split_at(digits.len().saturating_sub(DECIMALS));
+    match fraction.trim_end_matches('0') {
+        "" => [or_zero(whole), ".", "0", ""],
+        figures => [or_zero(whole), ".", &"0000000"[..DECIMALS - fraction.len()], figures],
     }
 }
 

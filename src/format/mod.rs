@@ -1,10 +1,15 @@
 //! Graph texts and their token counts.
 
+mod attributes;
 mod btc;
 mod compact;
+mod graphml;
+mod json;
 mod layered;
 mod llm4tg;
+pub mod network;
 mod notes;
+pub mod plot;
 mod rendered;
 mod tokens;
 
@@ -14,6 +19,7 @@ use serde::{Deserialize, Serialize};
 use crate::chain::Gap;
 use crate::subgraph::{NodeId, OverBudget, Sample, Sampler, Subgraph};
 use crate::text::{counted, grouped};
+use attributes::Identifiers;
 pub use rendered::{Rendered, Subject};
 pub use tokens::Encoding;
 
@@ -27,31 +33,68 @@ pub enum Format {
     Llm4tg,
     /// The same content in under a third of the tokens
     Compact,
+    /// With BASD's attributes; hoplens reads it back
+    Graphml,
+    /// For Gephi
+    Gexf,
+    /// For Gephi and NetworkX
+    Gml,
+    /// For scripts, in satoshis
+    Json,
 }
 
 impl Format {
+    pub const ALL: [Self; 6] =
+        [Self::Llm4tg, Self::Compact, Self::Graphml, Self::Gexf, Self::Gml, Self::Json];
+
     /// Its name in prose. In lower case, which `Display` gives, it is also the file extension.
     pub fn title(self) -> &'static str {
         match self {
             Self::Llm4tg => "LLM4TG",
             Self::Compact => "compact",
+            Self::Graphml => "GraphML",
+            Self::Gexf => "GEXF",
+            Self::Gml => "GML",
+            Self::Json => "JSON",
         }
+    }
+
+    /// The format that a file's extension names.
+    pub fn of_path(path: &std::path::Path) -> Option<Self> {
+        clap::ValueEnum::from_str(path.extension()?.to_str()?, true).ok()
+    }
+
+    /// Whether it has a line for each node, and no place for addresses.
+    pub fn is_layered(self) -> bool {
+        matches!(self, Self::Llm4tg | Self::Compact)
     }
 }
 
 /// The graph as a model reads it: no address, txid or gap, in any format.
 pub fn render(sample: &Sample, format: Format) -> Rendered {
-    let mut out = Rendered::default();
-    match format {
-        Format::Llm4tg => llm4tg::write(&mut out, sample),
-        Format::Compact => compact::write(&mut out, sample),
-    }
-    out
+    write(sample, format, Identifiers::Withheld, &[])
 }
 
 /// The graph as a file, with its gaps, and with addresses and txids where the format has a place.
 pub fn export(sample: &Sample, format: Format, gaps: &[Gap]) -> String {
-    render(sample, format).into_text() + &notes::write(gaps)
+    write(sample, format, Identifiers::Shown, gaps).into_text()
+}
+
+fn write(sample: &Sample, format: Format, identifiers: Identifiers, gaps: &[Gap]) -> Rendered {
+    let network = || attributes::network(sample, identifiers, gaps);
+    let mut out = Rendered::default();
+    match format {
+        Format::Llm4tg => llm4tg::write(&mut out, sample),
+        Format::Compact => compact::write(&mut out, sample),
+        Format::Graphml => out.put_lines(&network().graphml()),
+        Format::Gexf => out.put_lines(&network().gexf()),
+        Format::Gml => out.put_lines(&network().gml()),
+        Format::Json => out.put_lines(&json::write(sample, identifiers, gaps)),
+    }
+    if format.is_layered() {
+        out.put_lines(&notes::write(gaps));
+    }
+    out
 }
 
 /// The largest sample whose [`render`]ing takes at most `budget` tokens.
@@ -71,6 +114,7 @@ pub fn read(text: &str) -> Result<Subgraph> {
     let mut lines = text.lines().map(str::trim);
     let subgraph = match lines.find(|line| !line.is_empty() && !line.starts_with('#')) {
         None => bail!("the file holds no graph"),
+        Some(line) if line.starts_with('<') => graphml::read(text)?,
         Some(line) if Some(line) == compact::LEGEND.lines().next() => compact::read(text)?,
         Some(line) if line.get(..5).is_some_and(|word| word.eq_ignore_ascii_case("layer")) => {
             llm4tg::read(text)?

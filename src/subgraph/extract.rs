@@ -197,7 +197,6 @@ impl Growth<'_> {
 
     fn finish(self) -> Subgraph {
         let edges = self.edges();
-        let transactions = self.transactions.keys().map(|&index| self.ledger.transaction(index));
         let mut subgraph = Subgraph::from_edges(self.nodes, edges)
             .expect("breadth-first growth links neighbouring layers only");
         if let Some(cut) = self.cut
@@ -207,7 +206,6 @@ impl Growth<'_> {
         }
         let last_opened = self.cut.map_or(self.reach.hops, |cut| cut.layer);
         subgraph.gaps = missing::histories(&subgraph, last_opened);
-        subgraph.gaps.extend(missing::transaction_details(transactions));
         subgraph.gaps.extend(missing::limits(self.reach, self.cut));
         subgraph
     }

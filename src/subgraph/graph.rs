@@ -52,8 +52,9 @@ impl Subgraph {
         edges.dedup_by_key(|edge| (edge.from, edge.to));
         let seeds = nodes.iter().take_while(|node| node.layer == 0).count();
         ensure!(seeds == 1, "layer 0 must hold one address, the seed, but it holds {seeds}");
-        for run in nodes.chunk_by(|a, b| a.layer == b.layer) {
-            let (layer, held) = (run[0].layer, run.len());
+        for (layer, run) in (0..).zip(nodes.chunk_by(|a, b| a.layer == b.layer)) {
+            let held = run.len();
+            ensure!(run[0].layer == layer, "layer {layer} is empty, but a later one is not");
             let size = layers.get(layer as usize).map_or(0, |layer| layer.size);
             ensure!(held <= size, "layer {layer} is said to have {size} nodes, but holds {held}");
         }

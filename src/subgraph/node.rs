@@ -126,6 +126,14 @@ impl Node {
         }
     }
 
+    /// How much of an address's history was at hand. A graph file does not say.
+    pub fn history(&self) -> Option<History> {
+        match self.detail {
+            Detail::Address { history, .. } => history,
+            Detail::Transaction { .. } => None,
+        }
+    }
+
     /// The addresses that pay into a transaction; empty for an address.
     pub fn in_nodes(&self) -> &[NodeId] {
         match &self.detail {

@@ -168,8 +168,16 @@ impl Exploration {
         match size {
             Size::Whole => Ok(Sample::whole(self.subgraph.clone())),
             Size::Nodes(target) => Ok(self.sampler.sample(target, pins)),
-            Size::Budget(budget) => format::fit(&self.sampler, budget, pins, format, encoding),
+            Size::Budget(budget) => {
+                self.sampler.fit(budget, pins, |sample| encoding.count(&self.text(sample, format)))
+            }
         }
+    }
+
+    /// What `show` prints. LLM4TG and compact stay pure, so their gaps must be told beside them.
+    pub fn text(&self, sample: &Sample, format: Format) -> String {
+        let gaps = if format.is_layered() { Vec::new() } else { self.gaps_of(sample) };
+        format::export(sample, format, &gaps)
     }
 
     /// All that a text of this sample lacks.
