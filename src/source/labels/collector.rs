@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Options;
+use super::dates::{DateOrder, Readings};
 use crate::chain::Address;
 use crate::label::{Claim, List, ListBuilder, ListProvenance, Rules, Standing};
 use crate::progress::Progress;
@@ -68,6 +69,8 @@ pub(super) struct Collector<'a> {
     unchecked: Vec<(u64, Box<str>, u32)>,
     rejections: Vec<Rejection>,
     overridden: u64,
+    /// The line and cause of the first date that could not be read, and how many there are.
+    undated: Option<(u64, &'static str, u64)>,
 }
 
 impl<'a> Collector<'a> {
@@ -88,6 +91,7 @@ impl<'a> Collector<'a> {
             unchecked: Vec::new(),
             rejections: Vec::new(),
             overridden: 0,
+            undated: None,
         }
     }
 
@@ -128,6 +132,28 @@ impl<'a> Collector<'a> {
             self.check()?;
         }
         Ok(())
+    }
+
+    /// A date that cannot be read is left out and noted. `order` is asked only if it matters.
+    pub fn date(
+        &mut self,
+        line: u64,
+        text: &str,
+        order: impl FnOnce() -> Option<DateOrder>,
+    ) -> Option<Date> {
+        let readings = Readings::of(text);
+        let (order, cause) = match readings.is_ambiguous() {
+            true => (
+                self.options.date_order.or_else(order),
+                "could be day or month first: say which with `hoplens labels add --date-order`",
+            ),
+            false => (None, "is not a date: write it as YYYY-MM-DD"),
+        };
+        let date = readings.date(order);
+        if date.is_none() && !text.is_empty() {
+            self.undated.get_or_insert((line, cause, 0)).2 += 1;
+        }
+        date
     }
 
     /// Counts an entry that is about something other than a Bitcoin address.
@@ -174,6 +200,10 @@ impl<'a> Collector<'a> {
         let newest = || list.claims().iter().filter_map(|claim| claim.date).max();
         self.provenance.date = self.provenance.date.or_else(newest);
         self.count(&list);
+        if let Some((line, cause, count)) = self.undated {
+            let labels = counted(count, "label");
+            self.note(format!("no date for {labels}: the one at line {line} {cause}"));
+        }
         if self.overridden > 0 {
             let labels = counted(self.overridden, "label");
             self.note(format!("--category replaced the list's own category on {labels}"));

@@ -67,6 +67,13 @@ fn unmistakable(text: &str) -> Option<Date> {
         .or_else(|| text.parse().ok().filter(is_plausible))
         .or_else(|| spelled(without_time(text), &NUMERIC))
         .or_else(|| spelled(text, &WORDED))
+        .or_else(|| spreadsheet_serial(text))
+}
+
+/// The number that a spreadsheet shows for a date whose format was lost; 39,814 is 2009-01-01.
+fn spreadsheet_serial(text: &str) -> Option<Date> {
+    let days: i32 = text.parse().ok().filter(|days| (39_814..60_000).contains(days))?;
+    Date::constant(1899, 12, 30).checked_add(jiff::Span::new().days(days)).ok()
 }
 
 fn without_time(text: &str) -> &str {
@@ -103,6 +110,7 @@ mod tests {
             "14 November 2021",
             "Nov 14, 2021",
             "1636880000",
+            "44514",
         ] {
             assert_eq!(Readings::of(text).date(None), Some(Date::constant(2021, 11, 14)), "{text}");
         }

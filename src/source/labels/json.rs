@@ -7,7 +7,6 @@ use anyhow::{Context, Result};
 use serde_json::value::RawValue;
 
 use super::collector::{Collector, Entry};
-use super::dates::Readings;
 use super::{fields, tagpack};
 use crate::source::table::{Lines, is_address_heading};
 use crate::text::keyword;
@@ -59,6 +58,7 @@ fn read_item(item: &RawValue, line: u64, collector: &mut Collector) -> Result<()
         collector.skip();
         return Ok(());
     }
+    let date = collector.date(line, &object.text(fields::DATE), || None);
     collector.add(Entry {
         line,
         address: &address,
@@ -66,7 +66,7 @@ fn read_item(item: &RawValue, line: u64, collector: &mut Collector) -> Result<()
         category: &category,
         abuse: false,
         reference: &object.text(fields::REFERENCE),
-        date: Readings::of(&object.text(fields::DATE)).date(collector.options.date_order),
+        date,
     })
 }
 

@@ -10,7 +10,6 @@ use super::dates::{DateOrder, Readings};
 use super::fields;
 use crate::label::{ANY_SERVICE, Rules};
 use crate::source::table::{Document, Row, Table, bare_address};
-use crate::text::counted;
 
 const SAMPLE_ROWS: usize = 200;
 
@@ -32,9 +31,7 @@ fn read_table(table: &Table, collector: &mut Collector) -> Result<()> {
     // WalletExplorer names services only; other wallets go by a number in brackets.
     let of_services = wallet.is_some_and(|name| !name.starts_with('['))
         || columns.name.is_some_and(|column| table.heading(column) == "service");
-    let given_order = collector.options.date_order;
-    let order = LazyCell::new(|| given_order.or_else(|| date_order(table, columns.date?)));
-    let mut undated: Option<(u64, Readings, u64)> = None;
+    let order = LazyCell::new(|| date_order(table, columns.date?));
 
     for row in table.rows() {
         let row = row?;
@@ -44,11 +41,7 @@ fn read_table(table: &Table, collector: &mut Collector) -> Result<()> {
             collector.skip();
             continue;
         }
-        let readings = Readings::of(cell(columns.date));
-        let date = readings.date(readings.is_ambiguous().then(|| *order).flatten());
-        if date.is_none() && !cell(columns.date).is_empty() {
-            undated.get_or_insert((row.line, readings, 0)).2 += 1;
-        }
+        let date = collector.date(row.line, cell(columns.date), || *order);
         let mut categories = columns.categories.iter().map(|&column| row.cell(column));
         let category = match columns.categories.len() {
             0 | 1 => categories.next(),
@@ -64,15 +57,6 @@ fn read_table(table: &Table, collector: &mut Collector) -> Result<()> {
             reference: cell(columns.reference),
             date,
         })?;
-    }
-
-    if let Some((line, readings, count)) = undated {
-        let cause = match readings.is_ambiguous() {
-            true => "could be day or month first: say which with `hoplens labels add --date-order`",
-            false => "is not a date: write it as YYYY-MM-DD",
-        };
-        collector
-            .note(format!("no date for {}: that on line {line} {cause}", counted(count, "row")));
     }
     Ok(())
 }

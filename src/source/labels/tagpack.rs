@@ -5,7 +5,6 @@ use serde::Deserialize;
 use serde_saphyr::Spanned;
 
 use super::collector::{Collector, Entry};
-use super::dates::Readings;
 use super::fields::is_bitcoin;
 use crate::source::table::MAX_BYTES;
 
@@ -68,14 +67,16 @@ fn read_pack(pack: &Fields, collector: &mut Collector) -> Result<()> {
         let category = rules.gravest(categories.map(|category| rules.tagpack_category(category)));
         let abuse = field(|f| &f.abuse);
         let address = tag.address.as_ref().or(pack.address.as_ref());
+        let line = tag.address.as_ref().map_or(referenced, |address| &address.referenced).line();
+        let date = collector.date(line, field(|f| &f.lastmod), || None);
         collector.add(Entry {
-            line: tag.address.as_ref().map_or(referenced, |address| &address.referenced).line(),
+            line,
             address: address.map_or("", |address| &address.value),
             name: field(|f| &f.label),
             category: if abuse.is_empty() { category.unwrap_or_default() } else { abuse },
             abuse: !abuse.is_empty(),
             reference: field(|f| &f.source),
-            date: Readings::of(field(|f| &f.lastmod)).date(None),
+            date,
         })?;
     }
     Ok(())

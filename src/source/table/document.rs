@@ -45,6 +45,7 @@ impl Document {
             let size = std::io::copy(&mut unpacked(), &mut std::io::sink());
             bytes = read_all(unpacked(), size.context("the gzip data is damaged or cut short")?)?;
         }
+        ensure!(!bytes.is_empty(), "it is empty");
         if bytes.starts_with(b"PK\x03\x04") {
             return workbook::sheets(&bytes).map(Self::Workbook);
         }

@@ -94,7 +94,9 @@ impl<'a> Grid<'a> {
             })),
             Self::Sheet(sheet) => Box::new(sheet.rows.iter().cloned().map(Ok)),
         };
-        rows.filter(|row| !row.as_ref().is_ok_and(|row| row.filled().next().is_none()))
+        // A list copied from a chat or a wiki comes between Markdown fences.
+        let is_blank = |row: &Row| row.filled().all(|cell| cell.starts_with("```"));
+        rows.filter(move |row| !row.as_ref().is_ok_and(is_blank))
     }
 
     /// The first rows, less any that are malformed.

@@ -84,11 +84,11 @@ fn a_stray_quote_cannot_hide_rows() {
 
 #[test]
 fn what_is_no_table_of_addresses_says_so() {
-    assert!(error("").contains("no column"));
+    assert!(error("").contains("empty"));
     assert!(error("name,age\nBob,3").contains("no column"));
     assert!(error("\0\0").contains("neither text"));
     assert!(error("PK\x03\x04").contains("xlsx"));
-    assert!(error(&",".repeat(20_000)).contains("columns"));
+    assert!(error(&format!("<a>,x\n{}", ",".repeat(20_000))).contains("16384 columns"));
 }
 
 #[test]
