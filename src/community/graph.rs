@@ -1,5 +1,8 @@
 use std::ops::Range;
 
+use petgraph::unionfind::UnionFind;
+
+use super::Communities;
 use super::lists::Lists;
 
 /// A simple undirected graph on the nodes `0..node_count()`.
@@ -43,6 +46,10 @@ impl Graph {
         self.neighbours(node).len() as u32
     }
 
+    pub(super) fn adjacency(&self) -> &Lists {
+        &self.neighbours
+    }
+
     pub fn has_edge(&self, a: u32, b: u32) -> bool {
         self.neighbours(a).binary_search(&b).is_ok()
     }
@@ -51,6 +58,12 @@ impl Graph {
     pub fn edges(&self) -> impl Iterator<Item = (u32, u32)> + Clone {
         self.nodes()
             .flat_map(|a| self.neighbours(a).iter().filter(move |&&b| a < b).map(move |&b| (a, b)))
+    }
+
+    pub fn components(&self) -> Communities {
+        let mut components = UnionFind::new(self.node_count());
+        self.edges().for_each(|(a, b)| _ = components.union(a, b));
+        Communities::from_labels(&components.into_labeling())
     }
 
     /// The graph among `members`, which must ascend. Its node `i` is `members[i]`.

@@ -1,4 +1,4 @@
-use std::ops::Index;
+use std::ops::{Index, Range};
 
 /// Many short lists in one allocation, numbered from 0.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -35,8 +35,50 @@ impl<T> Lists<T> {
         &self.items
     }
 
+    /// The items of some adjoining lists.
+    pub fn span(&self, lists: Range<usize>) -> &[T] {
+        &self.items[self.bounds[lists.start] as usize..self.bounds[lists.end] as usize]
+    }
+
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &[T]> + Clone {
         self.bounds.windows(2).map(|ends| &self.items[ends[0] as usize..ends[1] as usize])
+    }
+}
+
+impl<T: Copy + Default> Lists<T> {
+    /// Pools the lists into `count` groups. `convert` sees each item with its list's group, and
+    /// gives the new item and whether to keep it.
+    ///
+    /// It reads in order and writes at random, without a branch on the item: several times
+    /// faster than gathering each group's lists.
+    pub fn pooled(
+        &self,
+        group: &[u32],
+        count: usize,
+        convert: impl Fn(u32, T) -> (T, bool),
+    ) -> Self {
+        let mut bounds = vec![0; count + 1];
+        self.iter().zip(group).for_each(|(list, &g)| bounds[g as usize + 1] += list.len() as u32);
+        (0..count).for_each(|g| bounds[g + 1] += bounds[g]);
+        let mut ends = bounds.clone();
+        let mut items = vec![T::default(); self.items.len()];
+        for (list, &g) in self.iter().zip(group) {
+            let mut end = ends[g as usize] as usize;
+            for &item in list {
+                let (item, keep) = convert(g, item);
+                items[end] = item;
+                end += usize::from(keep);
+            }
+            ends[g as usize] = end as u32;
+        }
+        let mut kept = 0;
+        for (start, &end) in bounds.iter_mut().zip(&ends) {
+            let list = std::mem::replace(start, kept) as usize..end as usize;
+            items.copy_within(list.clone(), kept as usize);
+            kept += list.len() as u32;
+        }
+        items.truncate(kept as usize);
+        Self { bounds, items }
     }
 }
 

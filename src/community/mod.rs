@@ -14,7 +14,7 @@ pub use analysis::{Analysis, Illegal, Listing, Membership};
 pub use communities::Communities;
 pub use evidence::{Evidence, EvidenceClass, Route, Step, StepKind};
 pub use graph::Graph;
-pub use methods::{DetectError, detect};
+pub use methods::{DetectError, Estimate, detect};
 pub use options::{Count, Kind, Method, Options, Parameters, Positive};
 pub use quality::{Cohesion, Quality};
 pub use user_graph::UserGraph;

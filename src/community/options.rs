@@ -21,6 +21,15 @@ use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 #[strum(serialize_all = "kebab-case")]
 pub enum Method {
     Louvain,
+    Leiden,
+    LabelPropagation,
+    Spectral,
+    Node2vec,
+    Cpm,
+    Demon,
+    Bigclam,
+    Ppr,
+    HeatKernel,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Display)]
@@ -40,7 +49,10 @@ impl Method {
 
     pub fn kind(self) -> Kind {
         match self {
-            Self::Louvain => Kind::Disjoint,
+            Self::Louvain | Self::Leiden | Self::LabelPropagation => Kind::Disjoint,
+            Self::Spectral | Self::Node2vec => Kind::Disjoint,
+            Self::Cpm | Self::Demon | Self::Bigclam => Kind::Overlapping,
+            Self::Ppr | Self::HeatKernel => Kind::Local,
         }
     }
 }
@@ -58,6 +70,9 @@ pub struct Options {
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Parameters {
+    pub notice_seconds: u32,
+    pub notice_megabytes: u32,
+    pub max_megabytes: u32,
     pub spectral_max_communities: Count<2, 500>,
     pub node2vec_dimensions: Count<2, 512>,
     pub node2vec_walks: Count<1, 1000>,
@@ -70,7 +85,7 @@ pub struct Parameters {
     pub cpm_clique_size: Count<2, 16>,
     pub demon_merge_share: Positive<1>,
     pub demon_min_size: Count<2, 1000>,
-    pub bigclam_max_communities: Count<1, 100_000>,
+    pub bigclam_max_rounds: Count<1, 10_000>,
     pub ppr_alpha: Positive<1>,
     pub heat_kernel_time: Positive<100>,
     pub local_epsilon: Positive<1>,
