@@ -24,6 +24,7 @@ pub struct Call<'a> {
     interval: Duration,
     allowance: Option<&'a Allowance>,
     any_host: bool,
+    is_final: fn(&Cause) -> bool,
     secrets: Vec<String>,
 }
 
@@ -43,6 +44,7 @@ impl<'a> Call<'a> {
             interval: Duration::ZERO,
             allowance: None,
             any_host: false,
+            is_final: |_| false,
         }
     }
 
@@ -53,6 +55,11 @@ impl<'a> Call<'a> {
 
     pub fn retries(self, retries: u32) -> Self {
         Self { retries, ..self }
+    }
+
+    /// Does not retry what `is_final` knows to be the server's last word.
+    pub fn giving_up_on(self, is_final: fn(&Cause) -> bool) -> Self {
+        Self { is_final, ..self }
     }
 
     /// The largest reply, in bytes once unpacked.
@@ -110,7 +117,7 @@ impl<'a> Call<'a> {
             // A time-out has already cost a long wait, so it gets one more try only.
             silences += u32::from(matches!(cause, Cause::TimedOut(_)));
             let affordable = self.allowance.is_none_or(|allowance| allowance.left() > 0);
-            cause.is_transient() && affordable && silences < 2
+            cause.is_transient() && !(self.is_final)(cause) && affordable && silences < 2
         };
         let result = attempt.retry(backoff).when(worth_repeating).await;
         let host = || self.request.as_ref().map_or("the server".into(), |r| host_of(r.url()));

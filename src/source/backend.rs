@@ -28,6 +28,11 @@ pub trait Backend: Send + Sync {
     /// The height of the newest block.
     fn tip(&self, job: &Job) -> Result<u32>;
 
+    /// For `doctor`: that it answers, and serves the main network. Gives the tip.
+    fn check(&self, job: &Job) -> Result<u32> {
+        self.tip(job)
+    }
+
     /// What this load lacks beyond its shortfalls.
     fn gaps(&self) -> Vec<Gap> {
         Vec::new()
@@ -60,6 +65,12 @@ pub struct Fetched {
 }
 
 impl Fetched {
+    /// One error that cost a whole batch.
+    pub fn failed(subjects: impl Iterator<Item = Subject>, error: &anyhow::Error) -> Self {
+        let shortfalls = subjects.map(|subject| (subject, Shortfall::Failed(format!("{error:#}"))));
+        Self { shortfalls: shortfalls.collect(), ..Self::default() }
+    }
+
     pub fn merge(&mut self, other: Self) {
         self.records.merge(other.records);
         self.spent.extend(other.spent);

@@ -123,6 +123,29 @@ impl Load {
         if !wanted.is_empty() {
             let fetch = |backend: &dyn Backend, job: &Job| backend.spends(&wanted, job);
             self.fetch(self.requests_left, false, progress, fetch);
+            self.find_unnamed_spenders(wanted, progress);
+        }
+    }
+
+    /// Some servers say that a coin is spent but not by what. Its owner's history tells.
+    fn find_unnamed_spenders(&mut self, mut coins: Vec<Coin>, progress: &Progress) {
+        coins.retain(|&coin| {
+            self.spent.get(&coin) == Some(&true)
+                && self.shortfalls.get(&Subject::Spend(coin)) == Some(&Shortfall::Unknown)
+        });
+        let ledger = self.ledger();
+        let owner = |coin: &Coin| {
+            let tx = ledger.transaction(ledger.find_transaction(coin.txid)?);
+            Some(ledger.address(tx.output(coin.vout)?.owner?))
+        };
+        self.histories(&coins.iter().filter_map(owner).collect_vec(), progress);
+        let ledger = self.ledger();
+        for coin in coins {
+            let tx = ledger.find_transaction(coin.txid);
+            if tx.is_some_and(|tx| ledger.spend_of(tx, coin.vout).is_some()) {
+                self.shortfalls.remove(&Subject::Spend(coin));
+                self.ledger.take();
+            }
         }
     }
 

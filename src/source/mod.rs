@@ -7,6 +7,7 @@ mod grow;
 pub mod labels;
 mod load;
 mod opened;
+mod remote;
 mod shortfalls;
 mod span;
 pub mod table;
@@ -15,6 +16,7 @@ pub use backend::Shortfall;
 pub use grow::Reach;
 pub use load::Load;
 pub use opened::{Server, Source};
+pub use remote::Remote;
 pub use span::{Span, seconds_of};
 
 /// What a load does with the replies of earlier runs.

@@ -46,6 +46,7 @@ impl Span {
 
     /// Drops the transactions outside it, and names what the rest lack of it.
     pub(super) fn cut(self, mut records: Records) -> Records {
+        let outer = records.coverage.blocks.keys().copied().collect();
         let mut unplaced = 0;
         records.transactions.retain(|tx| {
             let inside = match self {
@@ -56,20 +57,43 @@ impl Span {
             inside == Some(true)
         });
         let heights: BTreeSet<_> = records.transactions.iter().filter_map(|tx| tx.height).collect();
+        let ends = heights.first().copied().zip(heights.last().copied());
         let coverage = &mut records.coverage;
-        coverage.blocks.retain(|height, _| heights.contains(height));
+        coverage.blocks.retain(|height, size| {
+            // A block between two of the day can be stamped with another day.
+            if matches!(self, Self::Day(_)) && !heights.contains(height) {
+                *size = Some(0);
+            }
+            ends.is_some_and(|(low, high)| (low..=high).contains(height))
+        });
         if unplaced > 0 {
             let lacking = if matches!(self, Self::Day(_)) { "time" } else { "height" };
             let count = counted(unplaced, "transaction");
             coverage.gaps.push(Gap::missing(format!("{count} with no {lacking} left out")));
         }
-        if coverage.blocks.is_empty() {
-            coverage.gaps.push(Gap::missing("the files hold no whole block of the chosen span"));
-        } else if let Self::Blocks { first, last } = self {
-            let absent = absent(first, last, coverage.blocks.keys().copied());
-            coverage.gaps.extend(absent.map(|blocks| Gap::missing(format!("{blocks} missing"))));
+        // The ledger itself names the holes between its blocks.
+        match coverage.blocks.keys().next().zip(coverage.blocks.keys().next_back()) {
+            None => coverage.gaps.push(Gap::missing(format!("no block of {self} is known whole"))),
+            Some((&low, &high)) => coverage.gaps.extend(self.cut_short(low, high, outer)),
         }
         records
+    }
+
+    /// `outer` is all the blocks that the files had, by which the ends of a day are known.
+    fn cut_short(self, low: u32, high: u32, outer: BTreeSet<u32>) -> Option<Gap> {
+        let (early, late) = match self {
+            Self::Blocks { first, last } => (first < low, high < last),
+            Self::Day(_) => (
+                low > 0 && !outer.contains(&(low - 1)),
+                !outer.contains(&high.saturating_add(1)),
+            ),
+        };
+        let held = Self::Blocks { first: low, last: high };
+        let summary = match self {
+            Self::Blocks { .. } => format!("of {self}, the files hold only {held}"),
+            Self::Day(_) => format!("{self} may go beyond {held}, where the files stop"),
+        };
+        (early || late).then(|| Gap::missing(summary))
     }
 }
 
@@ -89,20 +113,16 @@ pub fn seconds_of(date: Date) -> Range<i64> {
     start..start + DAY_SECONDS
 }
 
-/// Such as "blocks 102, 105..110": those of `first..=last` that the ascending `held` lacks.
-pub(super) fn absent(first: u32, last: u32, held: impl Iterator<Item = u32>) -> Option<String> {
-    let posts = [i64::from(first) - 1].into_iter().chain(held.map(i64::from));
-    let posts = posts.chain([i64::from(last) + 1]).tuple_windows();
-    let runs = posts.map(|(below, above)| (below + 1, above - 1)).filter(|(a, b)| a <= b);
-    let spell = |&(a, b): &(i64, i64)| if a == b { a.to_string() } else { format!("{a}..{b}") };
-    match &runs.collect_vec()[..] {
-        [] => None,
-        [(a, b)] if a == b => Some(format!("block {a}")),
-        runs if runs.len() > 8 => {
-            Some(format!("blocks {}, …", runs[..8].iter().map(spell).join(", ")))
-        }
-        runs => Some(format!("blocks {}", runs.iter().map(spell).join(", "))),
-    }
+/// Rising heights as "blocks 102, 105..110".
+pub(super) fn spell_heights(heights: &[u32]) -> String {
+    let spell = |run: &[u32]| match run {
+        [first, .., last] => format!("{first}..{last}"),
+        _ => run.iter().join(""),
+    };
+    let mut runs = heights.chunk_by(|a, b| a + 1 == *b).map(spell);
+    let named = runs.by_ref().take(8).join(", ");
+    let noun = if heights.len() == 1 { "block" } else { "blocks" };
+    format!("{noun} {named}{}", if runs.next().is_some() { ", …" } else { "" })
 }
 
 #[cfg(test)]
@@ -137,6 +157,7 @@ mod tests {
         records.coverage.blocks = heights.map(|at| (at, Some(1))).into();
         let cut = Span::Blocks { first: 99, last: 105 }.cut(records);
         assert_eq!(cut.transactions.len(), 3);
-        assert_eq!(cut.coverage.gaps, [Gap::missing("blocks 99, 102, 104..105 missing")]);
+        assert_eq!(cut.coverage.gaps, [Gap::missing("of blocks 99..105, the files hold only blocks 100..103")]);
+        assert_eq!(spell_heights(&[99, 102, 104, 105]), "blocks 99, 102, 104..105");
     }
 }

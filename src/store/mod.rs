@@ -1,4 +1,5 @@
 //! What is kept in SQLite.
 
+pub mod cache;
 pub mod case;
 pub mod labels;

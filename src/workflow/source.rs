@@ -10,7 +10,7 @@ use super::Context;
 use crate::chain::Records;
 use crate::config::{Api, Config, Service};
 use crate::progress::Progress;
-use crate::source::{CacheUse, Server, Source, Span, files};
+use crate::source::{CacheUse, Remote, Server, Source, Span, files};
 
 pub const DEMO: &str = "demo";
 
@@ -63,7 +63,10 @@ pub fn how_to_pick(config: &Config) -> String {
 /// Reads the files. A server is contacted only for a span, or later by a load.
 pub fn open(context: &Context, options: &Options, progress: &Progress) -> Result<Source> {
     let Origins { demo, paths, service } = Origins::of(&context.config, &options.from)?;
-    let server = service.map(|service| connect(context, &service, options)).transpose()?;
+    if service.as_ref().is_some_and(|service| service.api == Api::Core) && options.span.is_none() {
+        bail!("Bitcoin Core can't look up addresses: choose its blocks with --day or --blocks");
+    }
+    let server = service.map(|service| connect(context, service, options)).transpose()?;
     let (local, records) = match (demo, paths.is_empty()) {
         (true, _) => (Some(DEMO), crate::demo::economy().records.clone()),
         (false, false) => (Some("files"), files::read(&paths, progress)?),
@@ -78,8 +81,11 @@ pub fn open(context: &Context, options: &Options, progress: &Progress) -> Result
     }
 }
 
-fn connect(_: &Context, service: &Service, _: &Options) -> Result<Server> {
-    bail!("{} can't be used yet", service.url)
+pub(super) fn connect(context: &Context, service: Service, options: &Options) -> Result<Server> {
+    let settings = context.config.loading.clone();
+    let budget = options.max_requests.or((!service.is_own()).then_some(settings.max_requests));
+    let remote = Remote::new(context.http.clone(), service, settings, &context.paths, options.cache);
+    Ok(Server { backend: Box::new(remote?), budget })
 }
 
 #[derive(Default)]
@@ -100,6 +106,7 @@ impl Origins {
             let named = config.sources.iter().find(|(name, service)| {
                 word.eq_ignore_ascii_case(name)
                     || word.eq_ignore_ascii_case(&service.url.to_string())
+                    || word.trim_end_matches('/') == service.url.url().as_str().trim_end_matches('/')
             });
             let service = match (named, Path::new(text).exists()) {
                 _ if word.eq_ignore_ascii_case(DEMO) => {

@@ -3,5 +3,7 @@
 //! Ignored tests need real data or servers; `.ci/run` provides them.
 
 mod labels;
+pub mod replay;
+mod services;
 pub mod support;
 mod usage;
