@@ -1,6 +1,7 @@
 //! The commands: arguments in, text or JSON out.
 
 mod completions;
+mod doctor;
 pub mod graph;
 mod labels;
 pub mod output;
@@ -29,6 +30,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Labels(labels::Args),
+    Doctor(doctor::Args),
     Completions(completions::Args),
 }
 
@@ -63,6 +65,7 @@ impl Cli {
         labels::check_files(&context, output)?;
         match self.command {
             Command::Labels(args) => args.run(context, output),
+            Command::Doctor(args) => args.run(context, output),
             Command::Completions(args) => args.run(context, output),
         }
     }

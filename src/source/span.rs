@@ -83,10 +83,9 @@ impl Span {
     fn cut_short(self, low: u32, high: u32, outer: BTreeSet<u32>) -> Option<Gap> {
         let (early, late) = match self {
             Self::Blocks { first, last } => (first < low, high < last),
-            Self::Day(_) => (
-                low > 0 && !outer.contains(&(low - 1)),
-                !outer.contains(&high.saturating_add(1)),
-            ),
+            Self::Day(_) => {
+                (low > 0 && !outer.contains(&(low - 1)), !outer.contains(&high.saturating_add(1)))
+            }
         };
         let held = Self::Blocks { first: low, last: high };
         let summary = match self {
@@ -157,7 +156,10 @@ mod tests {
         records.coverage.blocks = heights.map(|at| (at, Some(1))).into();
         let cut = Span::Blocks { first: 99, last: 105 }.cut(records);
         assert_eq!(cut.transactions.len(), 3);
-        assert_eq!(cut.coverage.gaps, [Gap::missing("of blocks 99..105, the files hold only blocks 100..103")]);
+        assert_eq!(
+            cut.coverage.gaps,
+            [Gap::missing("of blocks 99..105, the files hold only blocks 100..103")]
+        );
         assert_eq!(spell_heights(&[99, 102, 104, 105]), "blocks 99, 102, 104..105");
     }
 }

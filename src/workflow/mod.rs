@@ -5,6 +5,7 @@
 
 pub mod communities;
 mod context;
+pub mod doctor;
 pub mod explore;
 pub mod labels;
 pub mod save;

@@ -84,7 +84,8 @@ pub fn open(context: &Context, options: &Options, progress: &Progress) -> Result
 pub(super) fn connect(context: &Context, service: Service, options: &Options) -> Result<Server> {
     let settings = context.config.loading.clone();
     let budget = options.max_requests.or((!service.is_own()).then_some(settings.max_requests));
-    let remote = Remote::new(context.http.clone(), service, settings, &context.paths, options.cache);
+    let remote =
+        Remote::new(context.http.clone(), service, settings, &context.paths, options.cache);
     Ok(Server { backend: Box::new(remote?), budget })
 }
 
@@ -106,7 +107,8 @@ impl Origins {
             let named = config.sources.iter().find(|(name, service)| {
                 word.eq_ignore_ascii_case(name)
                     || word.eq_ignore_ascii_case(&service.url.to_string())
-                    || word.trim_end_matches('/') == service.url.url().as_str().trim_end_matches('/')
+                    || word.trim_end_matches('/')
+                        == service.url.url().as_str().trim_end_matches('/')
             });
             let service = match (named, Path::new(text).exists()) {
                 _ if word.eq_ignore_ascii_case(DEMO) => {

@@ -155,7 +155,11 @@ impl<'a> Asker<'a> {
         Ok((value, jiff::Timestamp::now().as_second()))
     }
 
-    pub async fn ask<T>(&self, query: Query, read: impl Fn(&[u8]) -> Result<T>) -> Result<T, Fault> {
+    pub async fn ask<T>(
+        &self,
+        query: Query,
+        read: impl Fn(&[u8]) -> Result<T>,
+    ) -> Result<T, Fault> {
         Ok(self.dated(query, read).await?.0)
     }
 
@@ -166,7 +170,8 @@ impl<'a> Asker<'a> {
         if let Some(error) = self.last_error.borrow().clone().filter(|_| self.has_given_up()) {
             return Err(Fault::Http(error));
         }
-        let call = self.link.call(query).map_err(|error| Shortfall::Failed(format!("{error:#}")))?;
+        let call =
+            self.link.call(query).map_err(|error| Shortfall::Failed(format!("{error:#}")))?;
         let call = call.within(self.job.allowance).giving_up_on(super::node::is_answer);
         let reply = tokio::select! {
             reply = call.bytes() => reply,

@@ -5,10 +5,10 @@ use std::ops::Range;
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
-use super::spends::Spending;
 use super::asker::{Asker, Fault, Query};
 use super::blocks::{Block, Header, about_block};
 use super::pages::{History, read_transaction};
+use super::spends::Spending;
 use crate::chain::{Parent, ReportedHistory, Transaction, Txid};
 use crate::source::backend::Shortfall;
 use crate::source::files;
@@ -21,7 +21,11 @@ struct Count {
     n_tx: u32,
 }
 
-pub(super) async fn history(asker: &Asker<'_>, history: &mut History<'_>, cap: u32) -> Result<(), Fault> {
+pub(super) async fn history(
+    asker: &Asker<'_>,
+    history: &mut History<'_>,
+    cap: u32,
+) -> Result<(), Fault> {
     let (mut offset, mut total) = (0, 0);
     loop {
         let query = Query::get(format!("rawaddr/{}", history.address), history.what());

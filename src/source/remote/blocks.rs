@@ -53,7 +53,11 @@ pub(super) fn about_block(height: u32) -> String {
 pub(super) async fn fetch(asker: &Asker<'_>, span: Span) -> Result<Records> {
     let (heights, open_day) = match span {
         Span::Blocks { first, last } => {
-            ensure!(last - first < MAX_BLOCKS, "a range has at most {} blocks", grouped(MAX_BLOCKS));
+            ensure!(
+                last - first < MAX_BLOCKS,
+                "a range has at most {} blocks",
+                grouped(MAX_BLOCKS)
+            );
             ((first..=last).collect(), None)
         }
         Span::Day(date) => day::heights(asker, date).await?,
@@ -134,7 +138,10 @@ impl Chain {
         if held < header.size as usize {
             asker.link.forget(&about_block(height));
             let size = counted(header.size, "transaction");
-            gaps.push(Gap::failure(format!("block {height} came with {} of {size}", grouped(held))));
+            gaps.push(Gap::failure(format!(
+                "block {height} came with {} of {size}",
+                grouped(held)
+            )));
         }
         if let Some(last) = self.last.as_ref().filter(|last| last.height + 1 == height)
             && header.previousblockhash.is_some_and(|previous| previous != last.hash)

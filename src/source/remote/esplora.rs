@@ -6,10 +6,10 @@ use anyhow::{Result, ensure};
 use bitcoin::BlockHash;
 use serde::Deserialize;
 
-use super::spends::Spending;
 use super::asker::{Asker, Fault, Query};
 use super::blocks::{Block, Header, about_block};
 use super::pages::{History, Pages, read_text, read_transaction};
+use super::spends::Spending;
 use crate::chain::{Parent, Records, ReportedHistory, Transaction, Txid};
 use crate::source::backend::Shortfall;
 use crate::source::files;
@@ -32,7 +32,11 @@ struct Count {
     tx_count: u32,
 }
 
-pub(super) async fn history(asker: &Asker<'_>, history: &mut History<'_>, cap: u32) -> Result<(), Fault> {
+pub(super) async fn history(
+    asker: &Asker<'_>,
+    history: &mut History<'_>,
+    cap: u32,
+) -> Result<(), Fault> {
     let query = Query::get(format!("address/{}/txs", history.address), history.what()).kept();
     let (page, time) = match asker.dated(query, |body| history.read_page(body)).await {
         Ok(first) => first,
@@ -133,7 +137,8 @@ pub(super) async fn spendings(asker: &Asker<'_>, txid: Txid) -> Result<Vec<Spend
         Ok(outspends)
     };
     let outspends = asker.ask(query, read).await.map_err(Fault::or_unknown)?;
-    let spending = |(vout, Outspend { spent, txid })| Spending { vout, spent, by: txid.map(Parent::Txid) };
+    let spending =
+        |(vout, Outspend { spent, txid })| Spending { vout, spent, by: txid.map(Parent::Txid) };
     Ok((0..).zip(outspends).map(spending).collect())
 }
 

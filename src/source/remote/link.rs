@@ -1,7 +1,7 @@
 //! What all loads share of one server: its address, credentials and cache.
 
-use std::sync::atomic::{AtomicBool, AtomicI64, Ordering::Relaxed};
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, AtomicI64, Ordering::Relaxed};
 use std::time::Duration;
 use std::{env, fs};
 

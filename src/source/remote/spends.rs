@@ -34,11 +34,13 @@ pub(super) async fn fetch(asker: &Asker<'_>, txid: Txid, vouts: &[u32], swept: &
     }
     let spendings = match asker.link.service.api {
         Api::Esplora => esplora::spendings(asker, txid).await,
-        Api::BlockchainCom => blockchain_com::spendings(asker, txid).await.map(|(tx, spendings)| {
-            name = tx.explorer_id.map_or(name, Parent::ExplorerId);
-            fetched.records.transactions.push(tx);
-            spendings
-        }),
+        Api::BlockchainCom => {
+            blockchain_com::spendings(asker, txid).await.map(|(tx, spendings)| {
+                name = tx.explorer_id.map_or(name, Parent::ExplorerId);
+                fetched.records.transactions.push(tx);
+                spendings
+            })
+        }
         Api::Core => Err(Shortfall::Unknown.into()),
     };
     for &vout in vouts {

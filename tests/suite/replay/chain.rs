@@ -111,7 +111,9 @@ impl Chain {
         let coin = |owner: &Option<Name>, value: Sats, kind| match self.dialect {
             Dialect::Core => json!({"value": value.btc(),
                 "scriptPubKey": {"hex": script(kind), "address": owner}}),
-            _ => json!({"value": value, "scriptpubkey": script(kind), "scriptpubkey_address": owner}),
+            _ => {
+                json!({"value": value, "scriptpubkey": script(kind), "scriptpubkey_address": owner})
+            }
         };
         let inputs = tx.inputs.iter().map(|input| {
             json!({"txid": input.spends.map(|coin| self.parent_txid(coin)),

@@ -75,11 +75,18 @@ impl Replay {
     fn serve(chain: Chain) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let address = listener.local_addr().unwrap();
-        let state = State { chain: chain.into(), behaviour: Arc::new(|chain, request| routes::answer(chain, &request)), requests: vec![], stopped: false };
+        let state = State {
+            chain: chain.into(),
+            behaviour: Arc::new(|chain, request| routes::answer(chain, &request)),
+            requests: vec![],
+            stopped: false,
+        };
         let state = Arc::new(Mutex::new(state));
         let shared = Arc::clone(&state);
         thread::spawn(move || {
-            for stream in listener.incoming().flatten().take_while(|_| !shared.lock().unwrap().stopped) {
+            for stream in
+                listener.incoming().flatten().take_while(|_| !shared.lock().unwrap().stopped)
+            {
                 let state = Arc::clone(&shared);
                 thread::spawn(move || respond(&stream, &state));
             }

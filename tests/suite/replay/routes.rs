@@ -89,12 +89,14 @@ fn blockchain_com(chain: &Chain, request: &Request) -> Option<Value> {
         ["latestblock"] => chain.header(chain.tip())?,
         ["block-height", height] => {
             let main = chain.whole_block(height.parse().ok()?)?;
-            let orphan = json!({"height": main["height"], "time": 1, "main_chain": false, "tx": []});
+            let orphan =
+                json!({"height": main["height"], "time": 1, "main_chain": false, "tx": []});
             json!({"blocks": [orphan, main]})
         }
         ["blocks", milliseconds] => {
             let end = milliseconds.parse::<i64>().ok()? / 1000;
-            let listed = |block: &Value| (end - 86_400..=end).contains(&block["time"].as_i64().unwrap());
+            let listed =
+                |block: &Value| (end - 86_400..=end).contains(&block["time"].as_i64().unwrap());
             (0..=chain.tip()).rev().filter_map(|at| chain.header(at)).filter(listed).collect()
         }
         _ => return None,

@@ -19,7 +19,11 @@ pub struct Request {
 
 #[derive(Debug, Clone)]
 pub enum Response {
-    Whole { status: u16, headers: String, body: Vec<u8> },
+    Whole {
+        status: u16,
+        headers: String,
+        body: Vec<u8>,
+    },
     /// Promises more than it sends.
     CutOff,
     Silent,

@@ -112,7 +112,11 @@ fn a_day_is_the_blocks_stamped_with_it_even_out_of_order() {
 #[test]
 fn a_day_that_the_server_has_not_finished_is_a_gap() {
     let server = Replay::new(Dialect::Core, blocks(&[0, 1, 2], 1));
-    assert_gap(&whole(&user_of(&server, Span::day("2017-01-25"))), GapKind::Missing, "ends too soon");
+    assert_gap(
+        &whole(&user_of(&server, Span::day("2017-01-25"))),
+        GapKind::Missing,
+        "ends too soon",
+    );
     let error = user_of(&server, Span::day("2018-01-25")).open().unwrap_err().to_string();
     assert!(error.contains("no transactions are known to be in 2018-01-25"), "{error}");
 }
@@ -121,7 +125,8 @@ fn a_day_that_the_server_has_not_finished_is_a_gap() {
 fn a_node_explains_what_it_cannot_do() {
     let server = Replay::new(Dialect::Core, blocks(&[1], 1));
     assert!(User::of(&server).seed_error().contains("--day or --blocks"));
-    let refusal = r#"{"result":null,"error":{"code":-1,"message":"Block not available (pruned data)"}}"#;
+    let refusal =
+        r#"{"result":null,"error":{"code":-1,"message":"Block not available (pruned data)"}}"#;
     server.misbehave(move |_| Some(Response::new(500, refusal)));
     assert!(user_of(&server, Span::blocks("1")).seed_error().contains("pruned data"));
     assert_eq!(server.requests().len(), 1);

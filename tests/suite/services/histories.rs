@@ -27,8 +27,10 @@ fn every_dialect_gives_the_same_history() {
 
 #[test]
 fn unconfirmed_transactions_that_cannot_be_paged_are_counted() {
-    let server = Replay::new(Dialect::Blockstream, payments(70).into_iter().map(unconfirmed).collect());
-    let ledger = User::of(&server).set("loading", "seed_transactions = 100").seed_history().unwrap();
+    let server =
+        Replay::new(Dialect::Blockstream, payments(70).into_iter().map(unconfirmed).collect());
+    let ledger =
+        User::of(&server).set("loading", "seed_transactions = 100").seed_history().unwrap();
     assert_gap(&ledger, GapKind::Missing, "50 of 70");
     assert_no_failure(&ledger);
 }
@@ -110,7 +112,10 @@ fn a_refused_address_does_not_hold_up_the_rest() {
     assert!(payers[2..].iter().all(|payer| load.ledger().history(payer).is_whole()));
     assert!(load.shortfall(&first).unwrap().to_string().contains("timed out"));
     assert!(load.shortfall(&second).unwrap().to_string().contains("429"));
-    assert!(server.requests().last().unwrap().target.contains(&first), "the rest came before its retry");
+    assert!(
+        server.requests().last().unwrap().target.contains(&first),
+        "the rest came before its retry"
+    );
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod blocks;
 mod cache;
+mod doctor;
 mod faults;
 mod histories;
 mod privacy;

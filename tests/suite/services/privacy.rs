@@ -23,7 +23,9 @@ fn with_no_source_the_command_says_how_to_pick_one() {
 fn mistaken_sources_are_refused_before_any_request() {
     let server = Replay::new(Dialect::Blockstream, payments(1));
     let other = format!("http://{}/other", server.host());
-    for (from, cause) in [("demo", "simulated"), ("gone.json", "no such file"), (&other, "two servers")] {
+    for (from, cause) in
+        [("demo", "simulated"), ("gone.json", "no such file"), (&other, "two servers")]
+    {
         let mut user = User::of(&server);
         user.options.from.push(from.into());
         assert!(user.seed_error().contains(cause));
@@ -33,7 +35,8 @@ fn mistaken_sources_are_refused_before_any_request() {
 
 #[test]
 fn a_redirect_never_takes_an_address_to_another_server() {
-    let (server, other) = (Replay::new(Dialect::Mempool, vec![]), Replay::new(Dialect::Mempool, vec![]));
+    let (server, other) =
+        (Replay::new(Dialect::Mempool, vec![]), Replay::new(Dialect::Mempool, vec![]));
     let host = other.host();
     server.misbehave(move |request| {
         Some(Response::new(307, "").header("location", &format!("http://{host}{}", request.target)))
@@ -44,7 +47,8 @@ fn a_redirect_never_takes_an_address_to_another_server() {
 
 #[test]
 fn a_proxy_carries_every_request() {
-    let (server, proxy) = (Replay::new(Dialect::Mempool, vec![]), Replay::new(Dialect::Mempool, payments(3)));
+    let (server, proxy) =
+        (Replay::new(Dialect::Mempool, vec![]), Replay::new(Dialect::Mempool, payments(3)));
     let url = format!("http://{}", proxy.host());
     let named = ["--from", "replay", "--proxy", &url];
     assert!(show(&User::of(&server), &named, &[("NO_PROXY", "*")]).1);
@@ -52,7 +56,9 @@ fn a_proxy_carries_every_request() {
     assert_eq!(proxy.requests().len(), 4);
 
     let mistyped = format!("sock5://me:{SECRET}@{}", proxy.host());
-    for (flags, variables) in [(&["--proxy", &mistyped][..], &[][..]), (&[], &[("ALL_PROXY", &*mistyped)])] {
+    for (flags, variables) in
+        [(&["--proxy", &mistyped][..], &[][..]), (&[], &[("ALL_PROXY", &*mistyped)])]
+    {
         let (text, done) = show(&User::of(&server), &[&named[..2], flags].concat(), variables);
         assert!(!done && text.contains("a proxy is written") && !text.contains(SECRET), "{text}");
     }
@@ -101,7 +107,9 @@ fn credentials_reach_the_server_and_nothing_else() {
 fn a_node_is_asked_with_its_cookie_or_a_password() {
     let server = Replay::new(Dialect::Core, payments(1));
     // "me:hunter2" in Base64.
-    server.misbehave(|request| (!request.head.contains("bWU6aHVudGVyMg==")).then(|| Response::new(401, "")));
+    server.misbehave(|request| {
+        (!request.head.contains("bWU6aHVudGVyMg==")).then(|| Response::new(401, ""))
+    });
     let flags = ["--from", "replay", "--blocks", "1"];
     let cookie = User::of(&server).set("sources.replay", "cookie_file = '.cookie'");
     assert!(show(&cookie, &flags, &[]).0.contains("cookie file .cookie"));
