@@ -249,7 +249,7 @@ fn a_columns_dates_settle_their_order_or_are_left_out() {
     );
     let unsettled = read("address,date\n<a>,01/02/2024");
     assert_eq!(unsettled.provenance.date, None);
-    assert!(unsettled.provenance.notes[0].contains("line 2 could be day or month first"));
+    assert!(unsettled.provenance.notes[1].contains("line 2 could be day or month first"));
 }
 
 #[test]
