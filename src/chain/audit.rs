@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use super::{AddressIndex, BlockAudit, BlockTally, Gap, Ledger, Script, Transaction};
+use super::{
+    AddressIndex, BlockAudit, BlockTally, Gap, Ledger, Name, ReportedHistory, Script, Transaction,
+};
 use crate::text::{counted, grouped};
 
 /// More partial histories than this are summed up in one gap.
@@ -41,10 +43,14 @@ pub(super) fn flawed_transactions(transactions: &[Transaction<AddressIndex>]) ->
     gaps.collect()
 }
 
-pub(super) fn partial_histories(ledger: &Ledger) -> Vec<Gap> {
-    let reported = ledger.coverage().histories.iter();
+/// The gaps of the histories of which fewer transactions are `held` than were reported.
+pub fn partial_histories(
+    reported: &BTreeMap<Name, ReportedHistory>,
+    held: impl Fn(&str) -> u64,
+) -> Vec<Gap> {
     let partial: Vec<_> = reported
-        .map(|(name, reported)| (name, ledger.history(name).held, reported.total))
+        .iter()
+        .map(|(name, reported)| (name, held(name), reported.total))
         .filter(|(_, held, total)| held < total)
         .collect();
     let share =

@@ -67,7 +67,7 @@ impl Ledger {
         ledger.whole_through = blocks.whole_through;
         ledger.gaps = [
             ledger.coverage.gaps.clone(),
-            audit::partial_histories(&ledger),
+            audit::partial_histories(&ledger.coverage.histories, |name| ledger.history(name).held),
             blocks.gaps,
             audit::flawed_transactions(&ledger.transactions),
         ]
@@ -170,7 +170,8 @@ impl Ledger {
     pub fn history(&self, name: &str) -> History {
         let held = self.find_address(name).map_or(0, |at| self.activity(at).len() as u64);
         let total = self.coverage.histories.get(name).map(|history| history.total);
-        History { held, total: total.or(self.whole_through.map(|_| held)) }
+        let counted = self.coverage.chain_counts.get(name).map(|count| count.unwrap_or(held));
+        History { held, total: total.or(counted).or(self.whole_through.map(|_| held)) }
     }
 
     /// `None` means only that we hold no spend, not that the coin is unspent.

@@ -15,6 +15,10 @@ pub struct Records {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Coverage {
     pub histories: BTreeMap<Name, ReportedHistory>,
+    /// Addresses looked up in a source that holds the chain from genesis to some block: how many
+    /// transactions each has there, or `None` once all of them are here.
+    #[serde(default)]
+    pub chain_counts: BTreeMap<Name, Option<u64>>,
     /// Heights given as whole blocks, each with the least number of transactions that it has.
     pub blocks: BTreeMap<u32, Option<u32>>,
     /// Gaps that only the source knows of, such as a failed request.
@@ -59,6 +63,10 @@ impl Coverage {
     pub fn merge(&mut self, other: Self) {
         for (name, history) in other.histories {
             self.add_history(name, history);
+        }
+        for (name, count) in other.chain_counts {
+            let known = self.chain_counts.entry(name).or_insert(count);
+            *known = count.min(*known);
         }
         for (height, size) in other.blocks {
             self.add_block(height, size);

@@ -3,9 +3,11 @@
 mod completions;
 mod doctor;
 pub mod graph;
+mod inspect;
 mod labels;
 pub mod output;
 pub mod source;
+mod warehouse;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -29,7 +31,9 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Inspect(inspect::Args),
     Labels(labels::Args),
+    Warehouse(warehouse::Args),
     Doctor(doctor::Args),
     Completions(completions::Args),
 }
@@ -65,6 +69,8 @@ impl Cli {
         labels::check_files(&context, output)?;
         match self.command {
             Command::Labels(args) => args.run(context, output),
+            Command::Inspect(args) => args.run(context, output),
+            Command::Warehouse(args) => args.run(context, output),
             Command::Doctor(args) => args.run(context, output),
             Command::Completions(args) => args.run(context, output),
         }

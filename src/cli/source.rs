@@ -12,7 +12,7 @@ use crate::workflow::source::{self, Options};
 #[derive(Debug, Clone, Default, clap::Args)]
 #[command(next_help_heading = "Source", about = None, long_about = None)]
 pub struct SourceArgs {
-    /// A file, a folder, demo, an Esplora URL, or a source's name in the config (repeatable)
+    /// A file, a folder, demo, an Esplora or clickhouse:// URL, or a source's name in the config (repeatable)
     #[arg(long, value_name = "SOURCE")]
     pub from: Vec<String>,
     /// Only the blocks of this UTC day, such as 2017-01-25
@@ -46,12 +46,17 @@ impl SourceArgs {
         }
     }
 
-    /// Opens the source under a progress bar. Without `--from`, says how to pick one.
-    pub fn open<'a>(&self, context: &Context, output: &'a Output) -> Result<Noted<'a>> {
+    /// Without `--from`, says how to pick a source.
+    pub fn required(&self, context: &Context) -> Result<Options> {
         if self.from.is_empty() {
             return Err(Usage(source::how_to_pick(&context.config)).into());
         }
-        let options = self.options();
+        Ok(self.options())
+    }
+
+    /// Opens the source under a progress bar.
+    pub fn open<'a>(&self, context: &Context, output: &'a Output) -> Result<Noted<'a>> {
+        let options = self.required(context)?;
         let source = output.with_progress(|progress| source::open(context, &options, progress))?;
         Ok(Noted { source, output })
     }

@@ -10,6 +10,7 @@ mod sampling;
 mod sources;
 mod trace;
 mod wallets;
+mod warehouse;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -24,6 +25,7 @@ pub use network::{Network, Proxy, host_of};
 pub use paths::Paths;
 pub use sampling::Sampling;
 pub use sources::{Api, BaseUrl, Loading, Service};
+pub use warehouse::{Location, Warehousing};
 
 const DEFAULTS: &str = include_str!("../../config.toml");
 
@@ -35,6 +37,7 @@ pub struct Config {
     pub sampling: Sampling,
     pub sources: BTreeMap<String, Service>,
     pub loading: Loading,
+    pub warehouse: Warehousing,
     pub network: Network,
     pub labels: labels::LabelSettings,
     pub wallets: wallets::Wallets,

@@ -25,6 +25,16 @@ pub trait Backend: Send + Sync {
     /// Whole blocks. Those that are lacking are gaps in the records.
     fn span(&self, span: Span, job: &Job) -> Result<Records>;
 
+    /// All that it holds, where that can be less than the whole chain.
+    fn whole(&self, _: &Progress) -> Option<Result<Records>> {
+        None
+    }
+
+    /// Whether a batch costs no more requests than one item, and is shared out by the server.
+    fn takes_whole_layers(&self) -> bool {
+        false
+    }
+
     /// The height of the newest block.
     fn tip(&self, job: &Job) -> Result<u32>;
 

@@ -39,6 +39,19 @@ impl Load {
             self.require(seed)?;
             on_layer(self.ledger());
         }
+        if self.source.0.backend.as_ref().is_some_and(|backend| backend.takes_whole_layers()) {
+            for layer in (2..reach.hops).step_by(2) {
+                let ledger = self.ledger();
+                // A graph that is just full, with or without its seed, still counts what is cut.
+                let addresses =
+                    ranked_layer(&ledger, seed, layer, reach.max_nodes.saturating_add(2));
+                if self.fetch_histories(&addresses, self.rounds, self.requests_left, true, progress)
+                {
+                    on_layer(self.ledger());
+                }
+            }
+            return Ok(());
+        }
         // First each layer leaves half for the next. What remains goes to breadth, then to depth.
         for (shared, cap) in [(true, shallow), (false, shallow), (false, deep)] {
             for layer in (2..reach.hops).step_by(2) {

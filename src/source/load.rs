@@ -110,7 +110,10 @@ impl Load {
             }
             // A spend would be in its owner's history, if we have just seen all of that.
             let owner = output.and_then(|output| output.owner).map(|owner| ledger.address(owner));
-            let seen = |name| self.caps.contains_key(name) && ledger.history(name).is_whole();
+            let reported = |name| ledger.coverage().histories.contains_key(name);
+            let seen = |name| {
+                self.caps.contains_key(name) && reported(name) && ledger.history(name).is_whole()
+            };
             let disputed = output.is_some_and(|output| output.spent == Some(true));
             if script == Some(Script::Ordinary) && owner.is_some_and(seen) && !disputed {
                 self.spent.insert(coin, false);

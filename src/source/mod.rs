@@ -11,6 +11,7 @@ mod remote;
 mod shortfalls;
 mod span;
 pub mod table;
+pub mod warehouse;
 
 pub use backend::Shortfall;
 pub use grow::Reach;

@@ -93,12 +93,15 @@ impl Source {
         self.0.budget.filter(|_| self.is_live())
     }
 
-    /// Everything in the files, the demo, the day or the range.
+    /// Everything in the files, the demo, the warehouse, the day or the range.
     pub fn whole(&self) -> Result<Arc<Ledger>> {
-        if self.is_live() {
+        let Some(backend) = &self.0.backend else { return Ok(Arc::clone(&self.0.ledger)) };
+        let Some(records) = backend.whole(&Progress::default()) else {
             bail!("{} holds the whole chain: choose a part with --day or --blocks", self.name());
-        }
-        Ok(Arc::clone(&self.0.ledger))
+        };
+        let mut records = records?;
+        records.merge(self.0.ledger.records());
+        Ok(Arc::new(Ledger::new(records)))
     }
 
     /// Begins a job's fetches. It knows nothing of earlier loads.

@@ -45,7 +45,7 @@ impl Span {
     }
 
     /// Drops the transactions outside it, and names what the rest lack of it.
-    pub(super) fn cut(self, mut records: Records) -> Records {
+    pub fn cut(self, mut records: Records) -> Records {
         let outer = records.coverage.blocks.keys().copied().collect();
         let mut unplaced = 0;
         records.transactions.retain(|tx| {

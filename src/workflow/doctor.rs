@@ -142,9 +142,9 @@ fn sources(context: &Context, from: &[String], progress: &Progress) -> Vec<Check
 fn probe_source(context: &Context, text: &str, progress: &Progress) -> Result<String> {
     let options = Options { cache: CacheUse::Refresh, ..Options::of(text) };
     let Some(service) = Origins::of(&context.config, &options.from)?.service else {
-        let ledger = source::open(context, &options, progress)?.whole()?;
-        let transactions = counted(ledger.transaction_count(), "transaction");
-        let gaps = ledger.gaps().iter().map(|gap| format!("; gap: {}", gap.summary));
+        let inspection = super::inspect::inspect(context, &options, progress)?;
+        let transactions = counted(inspection.totals.transactions, "transaction");
+        let gaps = inspection.gaps.iter().map(|gap| format!("; gap: {}", gap.summary));
         return Ok(format!("{text} holds {transactions}{}", gaps.format("")));
     };
     let backend = source::connect(context, service, &options)?.backend;

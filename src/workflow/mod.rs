@@ -7,8 +7,10 @@ pub mod communities;
 mod context;
 pub mod doctor;
 pub mod explore;
+pub mod inspect;
 pub mod labels;
 pub mod save;
 pub mod source;
+pub mod warehouse;
 
 pub use context::Context;

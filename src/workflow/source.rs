@@ -2,17 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Result, bail};
+use anyhow::{Context as _, Result, bail, ensure};
 use itertools::Itertools;
 use serde::Serialize;
 
 use super::Context;
 use crate::chain::Records;
-use crate::config::{Api, Config, Service};
+use crate::config::{Api, Config, Location, Service};
 use crate::progress::Progress;
+use crate::source::warehouse::Reader;
 use crate::source::{CacheUse, Remote, Server, Source, Span, files};
 
 pub const DEMO: &str = "demo";
+const ONE_SERVER: &str = "--from names two servers: pick one, with any number of files";
+const SIMULATED_ALONE: &str = "the demo is simulated, so it can't be mixed with real sources";
 
 #[derive(Debug, Clone, Default)]
 pub struct Options {
@@ -60,18 +63,29 @@ pub fn how_to_pick(config: &Config) -> String {
     )
 }
 
-/// Reads the files. A server is contacted only for a span, or later by a load.
+/// Reads the files. A warehouse is asked what it holds; any other server is contacted only for
+/// a span, or later by a load.
 pub fn open(context: &Context, options: &Options, progress: &Progress) -> Result<Source> {
-    let Origins { demo, paths, service } = Origins::of(&context.config, &options.from)?;
+    let Origins { demo, paths, service, warehouse } = Origins::of(&context.config, &options.from)?;
     if service.as_ref().is_some_and(|service| service.api == Api::Core) && options.span.is_none() {
         bail!("Bitcoin Core can't look up addresses: choose its blocks with --day or --blocks");
     }
-    let server = service.map(|service| connect(context, service, options)).transpose()?;
-    let (local, records) = match (demo, paths.is_empty()) {
+    let mut server = service.map(|service| connect(context, service, options)).transpose()?;
+    let (local, mut records) = match (demo, paths.is_empty()) {
         (true, _) => (Some(DEMO), crate::demo::economy().records.clone()),
         (false, false) => (Some("files"), files::read(&paths, progress)?),
         (false, true) => (None, Records::default()),
     };
+    if let Some(location) = warehouse {
+        ensure!(
+            options.cache != CacheUse::Offline,
+            "a warehouse has no cache for --offline to use"
+        );
+        let warehouse = super::warehouse::open(context, &location, progress)?;
+        records.coverage.simulated = warehouse.is_simulated();
+        ensure!(local.is_none() || !warehouse.is_simulated(), SIMULATED_ALONE);
+        server = Some(Server { backend: Box::new(Reader::new(warehouse)), budget: None });
+    }
     let host = server.as_ref().map(|server| server.backend.host());
     let name = local.map(String::from).into_iter().chain(host).join(" + ");
     let settings = context.config.loading.clone();
@@ -94,6 +108,7 @@ pub(super) struct Origins {
     pub demo: bool,
     pub paths: Vec<PathBuf>,
     pub service: Option<Service>,
+    pub warehouse: Option<Location>,
 }
 
 impl Origins {
@@ -120,6 +135,10 @@ impl Origins {
                     origins.paths.push(text.into());
                     continue;
                 }
+                _ if Location::is_meant_by(word) => {
+                    ensure!(origins.warehouse.replace(word.parse()?).is_none(), ONE_SERVER);
+                    continue;
+                }
                 (Some((_, service)), _) => service.clone(),
                 _ if word.contains("://") => Service::esplora(word.parse().context("--from")?),
                 _ => {
@@ -127,13 +146,14 @@ impl Origins {
                     bail!("{text}: no such file or folder, and not demo or a source ({names})")
                 }
             };
-            if origins.service.replace(service).is_some() {
-                bail!("--from names two servers: pick one, with any number of files");
-            }
+            ensure!(origins.service.replace(service).is_none(), ONE_SERVER);
         }
-        if origins.demo && (origins.service.is_some() || !origins.paths.is_empty()) {
-            bail!("the demo is simulated, so it can't be mixed with real sources");
-        }
+        let servers = [origins.service.is_some(), origins.warehouse.is_some()];
+        ensure!(servers != [true; 2], ONE_SERVER);
+        ensure!(
+            !origins.demo || (servers == [false; 2] && origins.paths.is_empty()),
+            SIMULATED_ALONE
+        );
         Ok(origins)
     }
 }

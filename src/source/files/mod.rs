@@ -9,6 +9,8 @@ mod open;
 mod parquet;
 mod scalar;
 mod split;
+#[cfg(test)]
+mod tests;
 
 use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, SyncSender};
