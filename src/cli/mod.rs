@@ -8,6 +8,7 @@ mod labels;
 pub mod output;
 pub mod source;
 mod warehouse;
+mod workbench;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -16,15 +17,22 @@ use anyhow::Result;
 use clap::{Args, Parser, Subcommand};
 
 use crate::config::{Config, Paths};
-use crate::workflow::Context;
+use crate::workflow::{Context, case};
 use output::{Outcome, Output};
+
+const EXAMPLES: &str = "Examples:
+  hoplens                                   the start screen; Enter opens the demo
+  hoplens ADDRESS --from mempool            an address, from a public explorer
+  hoplens ADDRESS --from DIR --labels FILE  an address, from saved transactions";
 
 /// A terminal workbench for Bitcoin investigators
 #[derive(Parser)]
-#[command(name = "hoplens", version, max_term_width = 100)]
+#[command(name = "hoplens", version, max_term_width = 100, after_help = EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
+    #[command(flatten)]
+    workbench: workbench::Args,
     #[command(flatten)]
     global: Global,
 }
@@ -53,6 +61,9 @@ struct Global {
     /// Send every request through this HTTP or SOCKS5 proxy
     #[arg(long, global = true, value_name = "URL", env = "HOPLENS_PROXY", hide_env_values = true)]
     proxy: Option<String>,
+    /// Keep the work in this case file
+    #[arg(long, global = true, value_name = "FILE")]
+    case: Option<PathBuf>,
     /// Print JSON
     #[arg(long, global = true)]
     json: bool,
@@ -67,7 +78,18 @@ impl Cli {
         let output = &Output { json: self.global.json };
         let context = self.global.context()?;
         labels::check_files(&context, output)?;
-        match self.command {
+        let Some(command) = self.command else { return self.workbench.run(context) };
+        self.workbench.refuse_beside_a_command()?;
+        let (case, http) = (case::named(&context)?, context.http.clone());
+        let outcome = command.run(context, output);
+        case.map(|case| case::log_sent(&case, &http.sent_since(0))).transpose()?;
+        outcome
+    }
+}
+
+impl Command {
+    fn run(self, context: Context, output: &Output) -> Result<Outcome> {
+        match self {
             Command::Labels(args) => args.run(context, output),
             Command::Inspect(args) => args.run(context, output),
             Command::Warehouse(args) => args.run(context, output),
@@ -88,7 +110,7 @@ impl Global {
             config.network.proxy = Some(proxy?);
         }
         let mut context = Context::new(config, paths);
-        context.label_files = self.labels;
+        (context.label_files, context.case_file) = (self.labels, self.case);
         Ok(context)
     }
 }

@@ -33,6 +33,8 @@ const DEFAULTS: &str = include_str!("../../config.toml");
 #[serde(deny_unknown_fields)]
 pub struct Config {
     pub rng_seed: u64,
+    /// By scope, then by action.
+    pub keys: BTreeMap<String, BTreeMap<String, Vec<String>>>,
     pub subgraph: crate::subgraph::Reach,
     pub sampling: Sampling,
     pub sources: BTreeMap<String, Service>,

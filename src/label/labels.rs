@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::{List, ListProvenance, Rules};
@@ -71,6 +72,15 @@ impl Labels {
         let labels: Vec<Label> = found.claims().iter().map(label).collect();
         for (address, claim) in found.entries() {
             self.add(address, labels[claim].clone());
+        }
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        self.lists = self.lists.drain(..).chain(other.lists).unique().collect();
+        let unseen = other.provenance.into_iter().filter(|list| !self.provenance.contains(list));
+        self.provenance.extend(unseen.collect_vec());
+        for (address, labels) in other.by_address {
+            labels.into_iter().for_each(|label| self.add(&address, label));
         }
     }
 

@@ -1,7 +1,9 @@
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use crate::config::{Config, Paths};
 use crate::http::Http;
+use crate::label::Labels;
 use crate::llm::Spending;
 
 /// What every job needs. Flags have already been laid over the config.
@@ -13,6 +15,10 @@ pub struct Context {
     pub spending: Spending,
     /// Labels for this run, beside the installed ones.
     pub label_files: Vec<PathBuf>,
+    /// Stands in for every other label while a case is replayed.
+    pub case_labels: Option<Arc<Labels>>,
+    /// The case that `--case` names.
+    pub case_file: Option<PathBuf>,
     pub(super) read_label_files: super::labels::ReadFiles,
 }
 
@@ -24,6 +30,8 @@ impl Context {
             config,
             paths,
             label_files: Vec::new(),
+            case_labels: None,
+            case_file: None,
             read_label_files: Default::default(),
         }
     }

@@ -3,6 +3,7 @@
 //! They block, so the workbench runs them on a job's thread. They print nothing, and report and
 //! stop through a [`Progress`](crate::progress::Progress).
 
+pub mod case;
 pub mod communities;
 mod context;
 pub mod doctor;

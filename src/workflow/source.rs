@@ -63,6 +63,11 @@ pub fn how_to_pick(config: &Config) -> String {
     )
 }
 
+/// Fails as [`open`] would on a name that is no file and no source, without reading or asking.
+pub fn check(config: &Config, options: &Options) -> Result<()> {
+    Origins::of(config, &options.from).map(drop)
+}
+
 /// Reads the files. A warehouse is asked what it holds; any other server is contacted only for
 /// a span, or later by a load.
 pub fn open(context: &Context, options: &Options, progress: &Progress) -> Result<Source> {

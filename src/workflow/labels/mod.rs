@@ -38,7 +38,7 @@ pub fn for_ledger_and(
 ) -> Result<Labels> {
     let held = ledger.addresses().map(|(_, address)| address);
     let addresses = held.chain(more.iter().copied()).collect_vec();
-    if !ledger.coverage().simulated {
+    if !ledger.coverage().simulated || context.case_labels.is_some() {
         return for_addresses(context, &addresses, progress);
     }
     let mut labels = demo::economy().labels.clone();
@@ -51,6 +51,9 @@ pub fn for_ledger_and(
 
 /// The labels that the installed lists and `--labels` give these addresses.
 pub fn for_addresses(context: &Context, addresses: &[&str], progress: &Progress) -> Result<Labels> {
+    if let Some(recorded) = &context.case_labels {
+        return Ok(Labels::clone(recorded));
+    }
     let mut labels = Labels::default();
     each_list(context, Some(addresses), progress, |provenance, found| {
         labels.consult(provenance, found, &context.config.labels.rules);

@@ -1,0 +1,83 @@
+//! Colouring a line of graph text, which is all ASCII.
+
+use std::ops::Range;
+
+use itertools::Itertools;
+use ratatui::style::{Modifier, Style};
+use ratatui::text::{Line, Span};
+
+use crate::format::Subject;
+use crate::subgraph::NodeId;
+use crate::tui::theme;
+use crate::tui::widgets::Pattern;
+
+/// Runs of word characters, and the runs between them.
+fn pieces(line: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
+    let is_word =
+        |byte: &u8| byte.is_ascii_alphanumeric() || b"_.-".contains(byte) || !byte.is_ascii();
+    let mut start = 0;
+    line.as_bytes().chunk_by(move |a, b| is_word(a) == is_word(b)).map(move |piece| {
+        let range = start..start + piece.len();
+        start = range.end;
+        (range.clone(), &line[range])
+    })
+}
+
+/// The ids in a line's lists.
+pub(super) fn links(line: &str) -> impl Iterator<Item = (Range<usize>, NodeId)> {
+    let ids = pieces(line).skip(1).filter(|(_, piece)| is_id(piece));
+    ids.filter_map(|(range, piece)| Some((range, piece.parse().ok()?)))
+}
+
+fn is_id(piece: &str) -> bool {
+    piece.strip_prefix('n').is_some_and(|number| number.starts_with(|c: char| c.is_ascii_digit()))
+}
+
+pub(super) struct View<'a> {
+    /// The columns that show.
+    pub columns: Range<usize>,
+    pub pattern: &'a Pattern,
+    pub style_of: &'a dyn Fn(NodeId) -> Style,
+}
+
+impl View<'_> {
+    /// The node's own id stays in place when the rest scrolls. `link` is drawn in brackets.
+    pub fn line(&self, line: &str, subject: Subject, link: Option<Range<usize>>) -> Line<'static> {
+        let own = match subject {
+            Subject::Node(id) => id,
+            Subject::Layer(_) => return Line::styled(line.to_owned(), Modifier::BOLD),
+            Subject::Other => {
+                return Line::styled(
+                    line.get(self.columns.start..).unwrap_or_default().to_owned(),
+                    theme::MUTED,
+                );
+            }
+        };
+        let found = self.pattern.find(line).unwrap_or_default();
+        let visible =
+            pieces(line).take_while_inclusive(|(range, _)| range.start < self.columns.end);
+        let mut spans = Vec::new();
+        for (range, piece) in visible {
+            let style = match piece {
+                _ if range.start == 0 => (self.style_of)(own).add_modifier(Modifier::BOLD),
+                _ if is_id(piece) => piece.parse().map_or(Style::new(), self.style_of),
+                _ if piece.starts_with(|c: char| c.is_ascii_digit() || c == '-') => Style::new(),
+                _ => theme::MUTED,
+            };
+            let is_found = range.start < found.end && found.start < range.end;
+            let style = if is_found { style.patch(theme::MATCH) } else { style };
+            match range.start {
+                0 if self.columns.start > 0 => spans.extend([
+                    Span::styled(piece.to_owned(), style),
+                    Span::styled(" …", theme::MUTED),
+                ]),
+                start if start > 0 && start < self.columns.start => {}
+                _ if link.as_ref() == Some(&range) => {
+                    spans.push(Span::styled(format!("‹{piece}›"), style.patch(theme::MATCH)))
+                }
+                _ => spans.push(Span::styled(piece.to_owned(), style)),
+            }
+        }
+        Line::from(spans)
+    }
+}
