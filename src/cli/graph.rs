@@ -8,7 +8,7 @@ use super::output::Output;
 use super::source::SourceArgs;
 use crate::config::Config;
 use crate::format::{Encoding, Format};
-use crate::subgraph::Extraction;
+use crate::subgraph::{Extraction, Sample};
 use crate::workflow::Context;
 use crate::workflow::explore::{self, Exploration, Size, Target};
 
@@ -45,16 +45,34 @@ impl ExtractionArgs {
     ) -> Result<Exploration> {
         self.apply(&mut context.config);
         let target: Target = target.parse()?;
-        if let Target::File(path) = &target {
-            if self.hops.is_some() || self.max_nodes.is_some() || self.extraction.is_some() {
-                output.note("note: a graph file is read as it is; --nodes or --budget shrinks it");
-            }
-            return output.with_progress(|progress| explore::from_file(context, path, progress));
+        let has_flags =
+            self.hops.is_some() || self.max_nodes.is_some() || self.extraction.is_some();
+        if has_flags && matches!(target, Target::File(_)) {
+            output.note("note: a graph file is read as it is; --nodes or --budget shrinks it");
         }
-        let source = source.open(context, output)?;
-        let load = &mut source.load();
-        output.with_progress(|progress| explore::explore(context, load, &target, progress, drop))
+        explore(&target, source, context, output)
     }
+}
+
+/// Opens the source only if the target needs one.
+pub fn explore(
+    target: &Target,
+    source: &SourceArgs,
+    context: &Context,
+    output: &Output,
+) -> Result<Exploration> {
+    if let Target::File(path) = target {
+        return output.with_progress(|progress| explore::from_file(context, path, progress));
+    }
+    let source = source.open(context, output)?;
+    let load = &mut source.load();
+    let exploration =
+        output.with_progress(|progress| explore::explore(context, load, target, progress, drop))?;
+    if let (Target::Transaction(_), Some(seed)) = (target, &exploration.seed) {
+        output
+            .note(format!("note: the seed is {seed}, the transaction's main payer, or else payee"));
+    }
+    Ok(exploration)
 }
 
 #[derive(Debug, Clone, Default, clap::Args)]
@@ -85,5 +103,11 @@ impl SamplingArgs {
     /// `None` with neither `--nodes` nor `--budget`.
     pub fn size(&self) -> Option<Size> {
         self.nodes.map(|nodes| Size::Nodes(nodes.get())).or(self.budget.map(Size::Budget))
+    }
+
+    /// The whole subgraph, unless a size is given. Call [`apply`](Self::apply) first.
+    pub fn sample(&self, exploration: &Exploration, config: &Config) -> Result<Sample> {
+        let size = self.size().unwrap_or(Size::Whole);
+        Ok(exploration.sample(size, exploration.focus.as_slice(), config.sampling)?)
     }
 }

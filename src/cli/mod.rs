@@ -2,11 +2,15 @@
 
 mod completions;
 mod doctor;
+mod features;
 pub mod graph;
 mod inspect;
 mod labels;
 pub mod output;
+mod show;
 pub mod source;
+pub mod table;
+mod tokens;
 mod warehouse;
 mod workbench;
 
@@ -40,6 +44,9 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Inspect(inspect::Args),
+    Show(show::Args),
+    Tokens(tokens::Args),
+    Features(features::Args),
     Labels(labels::Args),
     Warehouse(warehouse::Args),
     Doctor(doctor::Args),
@@ -90,6 +97,9 @@ impl Cli {
 impl Command {
     fn run(self, context: Context, output: &Output) -> Result<Outcome> {
         match self {
+            Command::Show(args) => args.run(context, output),
+            Command::Tokens(args) => args.run(context, output),
+            Command::Features(args) => args.run(context, output),
             Command::Labels(args) => args.run(context, output),
             Command::Inspect(args) => args.run(context, output),
             Command::Warehouse(args) => args.run(context, output),

@@ -8,10 +8,12 @@ pub mod communities;
 mod context;
 pub mod doctor;
 pub mod explore;
+pub mod features;
 pub mod inspect;
 pub mod labels;
 pub mod save;
 pub mod source;
+pub mod tokens;
 pub mod warehouse;
 
 pub use context::Context;

@@ -180,11 +180,14 @@ impl Exploration {
         format::export(sample, format, &gaps)
     }
 
+    /// Marks the demo wherever gaps go.
+    pub fn simulation_gap(&self) -> Option<Gap> {
+        self.is_simulated().then(|| Gap::missing("this is simulated: none of it is on the chain"))
+    }
+
     /// All that a text of this sample lacks.
     pub fn gaps_of(&self, sample: &Sample) -> Vec<Gap> {
-        let simulated = Gap::missing("this graph is simulated: none of it is on the chain");
-        let simulated = self.is_simulated().then_some(simulated);
-        simulated.into_iter().chain(self.gaps.iter().cloned()).chain(sample.gap()).collect()
+        self.simulation_gap().into_iter().chain(self.gaps.clone()).chain(sample.gap()).collect()
     }
 
     /// Saves a sample with its gaps.
