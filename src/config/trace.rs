@@ -8,6 +8,7 @@ use crate::trace::{Rule, Scope};
 pub struct Tracing {
     rule: Rule,
     dust_sats: Sats,
+    pub max_fetched_transactions: usize,
 }
 
 impl Tracing {

@@ -1,5 +1,6 @@
 //! A finished trace. It names everything in full, so it can be shown and kept without its ledger.
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::{CoinId, Question, Reason, Stop, Tip};
@@ -75,6 +76,8 @@ pub struct TracedCoin {
     pub address: Option<String>,
     pub value_sats: Sats,
     pub traced_sats: Sats,
+    /// The part of that with which the trace starts here.
+    pub fresh_sats: Sats,
     pub made: Option<Moment>,
     pub spent: Option<Moment>,
     /// The places in `steps` that it comes from and goes to.
@@ -136,6 +139,36 @@ impl Trace {
         super::share(sats, self.ends.iter().map(|end| end.sats).sum())
     }
 
+    /// Other ends in words, if they differ from these.
+    pub fn contrast(&self, other: &[End]) -> String {
+        let amounts = |ends: &[End]| ends.iter().map(|end| (end.reason, end.sats)).collect_vec();
+        match amounts(other) == amounts(&self.ends) {
+            true => "the same".into(),
+            false => {
+                other.iter().map(|end| format!("{} {}", end.reason.name(), end.sats)).join(", ")
+            }
+        }
+    }
+
+    /// The overrides and stops that name nothing on the path, as a mistyped one does.
+    pub fn unused_overrides(&self) -> Vec<String> {
+        let is_step = |txid, vout: Option<u32>| {
+            self.steps.iter().any(|step| {
+                step.at.txid == txid && vout.is_none_or(|vout| (vout as usize) < step.outputs)
+            })
+        };
+        let change = self.question.change.iter().filter(|&(&txid, &vout)| !is_step(txid, vout));
+        let change = change.map(|(&txid, vout)| {
+            vout.map_or(txid.to_string(), |vout| CoinId { txid, vout }.to_string())
+        });
+        let stops = self
+            .question
+            .stops
+            .iter()
+            .filter(|&&id| self.coins.iter().all(|coin| coin.id != Some(id)));
+        change.chain(stops.map(ToString::to_string)).collect()
+    }
+
     /// Every setting in words.
     pub fn terms(&self) -> Vec<String> {
         let Question { direction, scope, payments, change, stops, .. } = &self.question;
@@ -143,6 +176,12 @@ impl Trace {
         let own = own.into_iter().filter(|own| own.0 > 0).map(|(n, noun)| text::counted(n, noun));
         let terms = std::iter::once(direction.to_string()).chain(scope.terms());
         terms.chain(payments.terms()).chain(own).collect()
+    }
+}
+
+impl End {
+    pub fn counted(&self) -> String {
+        text::counted(self.count, if self.reason == Reason::Fee { "transaction" } else { "coin" })
     }
 }
 

@@ -103,7 +103,7 @@ impl Coin {
         }
     }
 
-    fn outpoint(&self, ledger: &Ledger) -> Option<Outpoint> {
+    pub fn outpoint(&self, ledger: &Ledger) -> Option<Outpoint> {
         let (tx, place) = self.spent?;
         ledger.transaction(tx).inputs[place as usize].spends
     }

@@ -42,7 +42,7 @@ impl Trace {
         let fees = self.ends.iter().filter(|end| end.reason == Reason::Fee).map(|end| EndRow {
             reason: Reason::Fee.into(),
             traced_sats: end.sats,
-            why: format!("paid to miners by {}", crate::text::counted(end.count, "transaction")),
+            why: format!("paid to miners by {}", end.counted()),
             ..EndRow::default()
         });
         coins.chain(fees).map(|row| EndRow { question: question.clone(), ..row }).collect()

@@ -8,10 +8,10 @@ use strum::IntoEnumIterator;
 use super::coin::Coin;
 use super::flow::{Course, Crossing, Flow, Leg};
 use super::{
-    Change, Direction, End, Fetched, Heuristic, Moment, Question, Reason, Scope, Service, Start,
-    Step, Stop, Trace, TracedCoin, Tracer,
+    Change, CoinId, Direction, End, Fetched, Heuristic, Moment, Question, Reason, Scope, Service,
+    Start, Step, Stop, Trace, TracedCoin, Tracer,
 };
-use crate::chain::{AddressIndex, Gap, Sats};
+use crate::chain::{AddressIndex, Gap, Parent, Sats};
 use crate::text::counted;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -26,6 +26,12 @@ pub enum TraceError {
     TooLate(String, u32),
     #[error("a filter on payments needs an address to start from")]
     FilterWithoutAddress,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Want {
+    Spend(CoinId),
+    Parent(Parent),
 }
 
 /// The same question, with one assumption changed.
@@ -60,8 +66,8 @@ impl Tracer<'_> {
         };
         let mut gaps = self.standing_gaps();
         gaps.extend(history.and_then(|history| history.gap(&question.start.to_string())));
-        gaps.extend(self.undated(question));
-        gaps.extend(unfollowed(&flow));
+        gaps.extend(question.payments.undated(self.ledger, &question.start.to_string()));
+        gaps.extend(unfollowed(&flow, question.direction));
         gaps.sort_by_key(|gap| gap.kind);
         Ok(Trace {
             question: question.clone(),
@@ -81,6 +87,30 @@ impl Tracer<'_> {
         let vary =
             |(name, scope)| Ok(Variant { name, answer: ends(&self.flow(question, &scope)?) });
         question.scope.variants().into_iter().map(vary).collect()
+    }
+
+    /// What a live source should be asked for next, each with the traced value that waits on it.
+    pub fn wants(&self, question: &Question) -> Vec<(Want, Sats)> {
+        let forward = question.direction == Direction::Forward;
+        let want = |leg: &Leg| match leg.to.err()? {
+            Stop::OriginMissing => Some(Want::Parent(leg.coin.outpoint(self.ledger)?.parent)),
+            // A file's word that a coin is unspent is only as new as the file.
+            Stop::SpendUnknown
+            | Stop::SpendMissing
+            | Stop::ReportedUnspent
+            | Stop::NoSpendInHistory => leg.coin.id(self.ledger).map(Want::Spend),
+            Stop::Service if forward && leg.coin.spent.is_none() => {
+                leg.coin.id(self.ledger).map(Want::Spend)
+            }
+            _ => None,
+        };
+        let legs = self.flow(question, &question.scope).unwrap_or_default().legs;
+        legs.iter().filter_map(|leg| Some((want(leg)?, leg.traced))).collect()
+    }
+
+    /// What a trace would leave unfollowed, and why.
+    pub fn unfollowed(&self, question: &Question) -> Result<Vec<Gap>, TraceError> {
+        Ok(unfollowed(&self.flow(question, &question.scope)?, question.direction).collect())
     }
 
     fn origin(&self, question: &Question) -> Option<AddressIndex> {
@@ -123,15 +153,6 @@ impl Tracer<'_> {
         }
     }
 
-    fn undated(&self, question: &Question) -> Option<Gap> {
-        let address = self.origin(question).filter(|_| question.payments.has_dates())?;
-        let activity = self.ledger.activity(address).iter();
-        let count = activity.filter(|&&tx| self.ledger.transaction(tx).time.is_none()).count();
-        let undated = counted(count, "transaction");
-        (count > 0)
-            .then(|| Gap::missing(format!("the date filter left out {undated} with no time")))
-    }
-
     fn step(&self, crossing: &Crossing, flow: &Flow, question: &Question) -> Step {
         let transaction = self.ledger.transaction(crossing.tx);
         let change = match question.change.get(&transaction.txid) {
@@ -158,6 +179,7 @@ impl Tracer<'_> {
             address: address.map(Into::into),
             value_sats: coin.value,
             traced_sats: leg.traced,
+            fresh_sats: leg.fresh,
             made: coin.made.map(|(tx, _)| Moment::of(ledger, tx)),
             spent: coin.spent.map(|(tx, _)| Moment::of(ledger, tx)),
             from: leg.from,
@@ -212,10 +234,14 @@ fn ends(flow: &Flow) -> Vec<End> {
     ends.map(|(reason, (sats, count))| End { reason, sats, count }).collect()
 }
 
-fn unfollowed(flow: &Flow) -> impl Iterator<Item = Gap> {
+fn unfollowed(flow: &Flow, direction: Direction) -> impl Iterator<Item = Gap> {
     let causes = tally(stopped(flow).filter(|(stop, _)| stop.reason() == Reason::NotFollowed));
-    causes.into_iter().map(|(stop, (sats, count))| {
-        let summary = format!("{sats} in {} not followed: {}", counted(count, "coin"), stop.why());
+    causes.into_iter().map(move |(stop, (sats, count))| {
+        let summary = format!(
+            "{sats} in {} not followed {direction}: {}",
+            counted(count, "coin"),
+            stop.why()
+        );
         if stop.is_chosen() { Gap::limit(summary) } else { Gap::missing(summary) }
     })
 }

@@ -4,6 +4,7 @@ mod answer;
 mod coin;
 mod export;
 mod exposure;
+mod facts;
 mod flow;
 mod follow;
 mod moves;
@@ -18,10 +19,10 @@ mod tracer;
 pub use answer::{Change, End, Fetched, Moment, Service, Step, Trace, TracedCoin};
 pub use export::EndRow;
 pub use exposure::{
-    Exposure, Finding, Hop, Kind, Path, Screening, SharedCommunity, SharedWallet, Side, Tie,
-    Verdict,
+    Exposure, Finding, Hop, Kind, Path, Screening, SharedCommunity, SharedWallet, Side, Verdict,
 };
-pub use follow::{TraceError, Variant};
+pub use facts::{Basis, Fact};
+pub use follow::{TraceError, Variant, Want};
 pub use moves::Move;
 pub use outline::{Item, Onward, Outline, Row, Wording};
 pub use payments::{FilterError, Payment, PaymentFilter, Tip, parse_amount};

@@ -70,7 +70,8 @@ impl Trace {
         moves.extend(heights.into_iter().filter_map(|(txid, then)| {
             let now = ledger.find_transaction(txid).map(|tx| ledger.transaction(tx).height);
             match (then, now) {
-                (_, None) => Some(Move::Gone { txid }),
+                // Another question may simply not have loaded it.
+                (_, None) if self.question == earlier.question => Some(Move::Gone { txid }),
                 (None, Some(Some(height))) => Some(Move::Confirmed { txid, height }),
                 (Some(from_height), Some(to_height)) if to_height != then => {
                     Some(Move::Reorganised { txid, from_height, to_height })

@@ -115,12 +115,6 @@ impl Outline {
         guides.collect::<Vec<_>>().into_iter().rev().collect()
     }
 
-    pub fn row_of_coin(&self, coin: usize) -> Option<usize> {
-        let holds =
-            |row: &Row| matches!(&row.item, Item::Coins { coins, .. } if coins.contains(&coin));
-        self.0.iter().position(holds)
-    }
-
     pub fn row_of_step(&self, step: usize) -> Option<usize> {
         self.0.iter().position(|row| row.item == Item::Step(step))
     }
@@ -290,10 +284,15 @@ impl Item {
 }
 
 impl Trace {
+    pub fn step_that_made(&self, coin: &super::TracedCoin) -> Option<&super::Step> {
+        let forward = self.question.direction == Direction::Forward;
+        Some(&self.steps[if forward { coin.from } else { coin.to }?])
+    }
+
     /// The verdict that a coin is the change of the step that made it, if there is one.
     pub fn change_of(&self, coin: &super::TracedCoin) -> Option<&super::Change> {
-        let maker = if self.question.direction == Direction::Forward { coin.from } else { coin.to };
-        self.steps[maker?].change.as_ref().filter(|change| change.vout == coin.id.map(|id| id.vout))
+        let change = self.step_that_made(coin)?.change.as_ref()?;
+        (change.vout? == coin.id?.vout).then_some(change)
     }
 
     fn change_note(&self, coin: &super::TracedCoin) -> Option<&'static str> {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Moment;
 use super::coin::Coin;
-use crate::chain::{AddressIndex, Ledger, Sats};
+use crate::chain::{AddressIndex, Gap, Ledger, Sats};
 
 /// Dates are in UTC, and all bounds are inclusive.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -104,8 +104,14 @@ impl PaymentFilter {
         terms.into_iter().flatten().collect()
     }
 
-    pub(super) fn has_dates(&self) -> bool {
-        self.since.is_some() || self.until.is_some()
+    /// The transactions that a filter on dates cannot place.
+    pub fn undated(&self, ledger: &Ledger, address: &str) -> Option<Gap> {
+        self.since.or(self.until)?;
+        let activity = ledger.activity(ledger.find_address(address)?).iter();
+        let count = activity.filter(|&&tx| ledger.transaction(tx).time.is_none()).count();
+        let undated = crate::text::counted(count, "transaction");
+        (count > 0)
+            .then(|| Gap::missing(format!("the date filter left out {undated} with no time")))
     }
 
     fn admits(&self, sats: Sats, time: Option<i64>) -> bool {

@@ -155,6 +155,6 @@ impl<'a> Tracer<'a> {
         let unlabelled = "no labels are loaded, so no service or listed address can be recognised; \
                           get some with `hoplens labels update` or --labels";
         let unlabelled = self.labels.none_loaded().then(|| Gap::missing(unlabelled));
-        self.ledger.gaps().iter().cloned().chain(unlabelled).collect()
+        self.ledger.gaps().iter().cloned().chain(self.labels.gaps()).chain(unlabelled).collect()
     }
 }

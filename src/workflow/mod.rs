@@ -14,6 +14,7 @@ pub mod labels;
 pub mod save;
 pub mod source;
 pub mod tokens;
+pub mod trace;
 pub mod warehouse;
 
 pub use context::Context;

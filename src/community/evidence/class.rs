@@ -1,4 +1,4 @@
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use strum::{Display, IntoStaticStr, VariantArray};
 
 /// What ties an address to a listed one, the strongest first.
@@ -12,6 +12,7 @@ use strum::{Display, IntoStaticStr, VariantArray};
     Ord,
     Hash,
     Serialize,
+    Deserialize,
     Display,
     IntoStaticStr,
     VariantArray,

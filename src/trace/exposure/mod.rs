@@ -2,12 +2,16 @@
 
 mod screening;
 mod spread;
+mod statement;
+
+use std::cmp::Ordering;
 
 use serde::{Deserialize, Serialize};
 
 use super::coin::Coin;
 use super::{Fetched, Moment, Scope, Tracer};
 use crate::chain::{AddressIndex, Gap, Sats, TxIndex, Txid};
+use crate::community::EvidenceClass;
 use crate::label::{Label, Standing};
 use crate::text::{self, counted};
 
@@ -17,7 +21,7 @@ pub use screening::Screening;
 pub struct Exposure {
     pub address: String,
     /// `None` is "none found within the limits", never "clean".
-    pub class: Option<Tie>,
+    pub class: Option<EvidenceClass>,
     pub scope: Scope,
     pub labels: Vec<Label>,
     pub wallet: Option<SharedWallet>,
@@ -35,25 +39,6 @@ pub struct Exposure {
     pub gaps: Vec<Gap>,
 }
 
-#[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display,
-)]
-#[serde(rename_all = "snake_case")]
-pub enum Tie {
-    #[strum(to_string = "listed")]
-    Listed,
-    #[strum(to_string = "same wallet")]
-    SameWallet,
-    #[strum(to_string = "paid by a listed address")]
-    PaidByListed,
-    #[strum(to_string = "paid a listed address (a possible victim)")]
-    PaidListed,
-    #[strum(to_string = "indirect flow")]
-    IndirectFlow,
-    #[strum(to_string = "same community only")]
-    SameCommunity,
-}
-
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct SharedWallet {
     pub listed: String,
@@ -68,7 +53,7 @@ pub struct SharedWallet {
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct SharedCommunity {
-    pub addresses: usize,
+    pub wallets: usize,
     pub listed_addresses: usize,
 }
 
@@ -138,24 +123,42 @@ pub struct Hop {
 /// An exposure in brief.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Verdict {
-    pub class: Option<Tie>,
+    pub class: Option<EvidenceClass>,
     pub inbound_sats: Sats,
     pub outbound_sats: Sats,
 }
 
 impl Exposure {
-    fn strongest_class(&self) -> Option<Tie> {
-        let listed = self.labels.iter().any(|label| label.standing == Standing::Listed);
-        let own_wallet = self.wallet.as_ref().is_some_and(|wallet| wallet.service.is_none());
-        let standing = [listed.then_some(Tie::Listed), own_wallet.then_some(Tie::SameWallet)];
-        let flows = self.findings.iter().map(Finding::class);
-        standing.into_iter().chain(flows).flatten().min()
+    fn strongest_class(&self) -> Option<EvidenceClass> {
+        let paid = |side| {
+            let payments = self.findings.iter().filter(|f| f.side == side && f.kind.is_payment());
+            payments.map(|finding| finding.sats).reduce(|a, b| a + b)
+        };
+        let (received, sent) = (paid(Side::Inbound), paid(Side::Outbound));
+        let classes = [
+            (
+                self.labels.iter().any(|label| label.standing == Standing::Listed),
+                EvidenceClass::Listed,
+            ),
+            (
+                self.wallet.as_ref().is_some_and(|wallet| wallet.service.is_none()),
+                EvidenceClass::SameWallet,
+            ),
+            // A refund must not turn a victim into a recipient.
+            (received > sent, EvidenceClass::PaidByListed),
+            (sent.is_some(), EvidenceClass::PaidListed),
+            (
+                self.findings.iter().any(|finding| finding.kind == Kind::Indirect),
+                EvidenceClass::IndirectFlow,
+            ),
+        ];
+        classes.into_iter().find_map(|(holds, class)| holds.then_some(class))
     }
 
     /// For an address whose community holds listed ones.
     pub fn add_community(&mut self, community: SharedCommunity) {
         self.community = Some(community);
-        self.class = self.class.or(Some(Tie::SameCommunity));
+        self.class = self.class.or(Some(EvidenceClass::CommunityOnly));
     }
 
     pub fn verdict(&self) -> Verdict {
@@ -182,9 +185,14 @@ impl Exposure {
     }
 }
 
-impl Verdict {
-    pub fn headline(&self) -> String {
-        self.class.map_or("none found".into(), |class| class.to_string())
+impl std::fmt::Display for Verdict {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.class {
+            Some(class) => {
+                write!(f, "{class}; {} in, {} out", self.inbound_sats, self.outbound_sats)
+            }
+            None => f.write_str("no flow or shared wallet found"),
+        }
     }
 }
 
@@ -192,17 +200,13 @@ impl Kind {
     pub fn is_exposure(self) -> bool {
         self <= Self::ListedWallet
     }
+
+    fn is_payment(self) -> bool {
+        matches!(self, Self::Direct | Self::ListedWallet)
+    }
 }
 
 impl Finding {
-    fn class(&self) -> Option<Tie> {
-        match (self.kind, self.side) {
-            (Kind::Direct, Side::Inbound) => Some(Tie::PaidByListed),
-            (Kind::Direct, Side::Outbound) => Some(Tie::PaidListed),
-            (kind, _) => kind.is_exposure().then_some(Tie::IndirectFlow),
-        }
-    }
-
     pub fn title(&self) -> &'static str {
         let (inbound, outbound) = match self.kind {
             Kind::Direct => ("paid by a listed address", "paid a listed address"),
@@ -260,7 +264,7 @@ impl SharedWallet {
 
 impl SharedCommunity {
     pub fn summary(&self) -> String {
-        let size = counted(self.addresses, "address");
+        let size = counted(self.wallets, "wallet");
         format!(
             "{} listed among {size}; that alone shows no dealing",
             text::grouped(self.listed_addresses)
@@ -269,17 +273,23 @@ impl SharedCommunity {
 }
 
 impl Path {
-    /// Sets the date of the transfer against that of the label, which may be much later.
+    /// Sets the date of the transfer against that of the designation, which a list's date is not.
     pub fn timing(&self) -> String {
-        let transfer = self.transfer.time.map(text::date);
-        match (transfer, self.label.date.map(|date| date.to_string())) {
-            (Some(transfer), Some(label)) => {
-                let order = ["before", "on", "after"][(transfer.cmp(&label) as isize + 1) as usize];
-                format!("the transfer of {transfer} came {order} the label's date, {label}")
+        let designated = self.label.name.rsplit_once(", designated ");
+        let designated = designated.and_then(|(_, date)| date.parse::<jiff::civil::Date>().ok());
+        match (self.transfer.time.map(text::date), designated.map(|date| date.to_string())) {
+            (Some(transfer), Some(designated)) => {
+                let order = match transfer.cmp(&designated) {
+                    Ordering::Less => "before",
+                    Ordering::Equal => "on the day of",
+                    Ordering::Greater => "after",
+                };
+                format!("the transfer of {transfer} came {order} the designation of {designated}")
             }
-            (Some(transfer), None) => format!("transfer on {transfer}; the label has no date"),
-            (None, Some(label)) => format!("the transfer has no date; the label's is {label}"),
-            (None, None) => "neither the transfer nor the label has a date".into(),
+            (Some(transfer), None) => {
+                format!("transfer on {transfer}; no designation date is known")
+            }
+            (None, _) => "the transfer has no date".into(),
         }
     }
 }

@@ -1,4 +1,5 @@
 use super::*;
+use crate::community::EvidenceClass;
 
 fn scope() -> Scope {
     Scope { dust_sats: Sats(1000), ..Scope::unlimited(Rule::Proportional) }
@@ -8,7 +9,7 @@ fn exposure(world: &World, name: &str) -> Exposure {
     Screening::new(&world.tracer(), &scope()).exposure(address(name).as_str())
 }
 
-fn brief(world: &World, name: &str) -> (Option<Tie>, Vec<(Kind, Side, u64)>) {
+fn brief(world: &World, name: &str) -> (Option<EvidenceClass>, Vec<(Kind, Side, u64)>) {
     let exposure = exposure(world, name);
     (exposure.class, exposure.findings.iter().map(|f| (f.kind, f.side, f.sats.0)).collect())
 }
@@ -30,29 +31,32 @@ fn each_class_has_its_direction_amount_share_and_path() {
     let onward = spending(5, &[(&out, 0), (&funds, 1)], &[("c", 4_050_000)]);
     let world = World::new(&[&funds, &earlier, &ransom, &out, &onward]);
     let (inbound, outbound) = (Side::Inbound, Side::Outbound);
-    assert_eq!(brief(&world, "listed!").0, Some(Tie::Listed));
-    assert_eq!(brief(&world, "mate").0, Some(Tie::SameWallet));
+    assert_eq!(brief(&world, "listed!").0, Some(EvidenceClass::Listed));
+    assert_eq!(brief(&world, "mate").0, Some(EvidenceClass::SameWallet));
     assert_eq!(exposure(&world, "mate").wallet.unwrap().joined_by[0].0, txid(4));
     assert_eq!(
         brief(&world, "a"),
-        (Some(Tie::PaidByListed), vec![(Kind::Direct, inbound, 1_000_000)])
+        (Some(EvidenceClass::PaidByListed), vec![(Kind::Direct, inbound, 1_000_000)])
     );
     assert_eq!(
         brief(&world, "victim"),
-        (Some(Tie::PaidListed), vec![(Kind::Direct, outbound, 1_000_000)])
+        (Some(EvidenceClass::PaidListed), vec![(Kind::Direct, outbound, 1_000_000)])
     );
     assert_eq!(
         brief(&world, "payer"),
-        (Some(Tie::IndirectFlow), vec![(Kind::Indirect, outbound, 1_000_000)])
+        (Some(EvidenceClass::IndirectFlow), vec![(Kind::Indirect, outbound, 1_000_000)])
     );
     assert_eq!(brief(&world, "b"), (None, vec![]));
 
     let found = &exposure(&world, "c").findings[0];
     assert_eq!(found.amount(), "0.01000000 BTC, 24.7% of what it received, in 1 transaction");
     assert_eq!(txids(&found.paths[0]), [txid(4), txid(5)]);
+    let mut path = found.paths[0].clone();
+    assert_eq!(path.timing(), "transfer on 2017-07-14; no designation date is known");
+    path.label.name += ", designated 2016-02-01";
     assert_eq!(
-        found.paths[0].timing(),
-        "the transfer of 2017-07-14 came before the label's date, 2020-01-01"
+        path.timing(),
+        "the transfer of 2017-07-14 came after the designation of 2016-02-01"
     );
     assert_eq!(txids(&exposure(&world, "payer").findings[0].paths[0]), [txid(2), txid(3)]);
 }
@@ -135,4 +139,12 @@ fn the_recorded_height_and_depth_bound_the_search_and_nothing_is_called_clean() 
     assert!(headline(Scope { at_height: Some(2), ..scope() }).starts_with("incomplete"));
     assert!(headline(Scope { depth: Some(1), ..scope() }).starts_with("incomplete"));
     assert!(exposure(&World::new(&[&second]), "c").headline().contains("no labels"));
+}
+
+#[test]
+fn a_refund_does_not_turn_a_victim_into_a_recipient() {
+    let ransom = spending(2, &[(&funds(), 1)], &[("listed!", 3_000_000)]);
+    let refund = spending(3, &[(&funds(), 0)], &[("a", 1_000_000)]);
+    let (class, findings) = brief(&World::new(&[&funds(), &ransom, &refund]), "a");
+    assert_eq!((class, findings.len()), (Some(EvidenceClass::PaidListed), 2));
 }
