@@ -1,5 +1,6 @@
 //! The commands: arguments in, text or JSON out.
 
+pub mod clusters;
 mod completions;
 mod doctor;
 mod features;
@@ -47,6 +48,7 @@ enum Command {
     Show(show::Args),
     Tokens(tokens::Args),
     Features(features::Args),
+    Clusters(clusters::Args),
     Labels(labels::Args),
     Warehouse(warehouse::Args),
     Doctor(doctor::Args),
@@ -100,6 +102,7 @@ impl Command {
             Command::Show(args) => args.run(context, output),
             Command::Tokens(args) => args.run(context, output),
             Command::Features(args) => args.run(context, output),
+            Command::Clusters(args) => args.run(context, output),
             Command::Labels(args) => args.run(context, output),
             Command::Inspect(args) => args.run(context, output),
             Command::Warehouse(args) => args.run(context, output),

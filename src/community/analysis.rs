@@ -192,7 +192,7 @@ impl Analysis {
     }
 
     pub fn gaps(&self) -> Vec<Gap> {
-        let mut gaps = self.users.ledger.gaps().to_vec();
+        let mut gaps = self.users.gaps();
         let listed = self.evidence.listed().iter();
         let outside = listed.filter(|&&address| self.communities_of(address).is_empty());
         if let count @ 1.. = outside.clone().count() {

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::Graph;
-use crate::chain::{AddressIndex, Ledger};
+use crate::chain::{AddressIndex, Gap, Ledger};
+use crate::text::grouped;
 use crate::wallet::{Rules, WalletIndex, Wallets};
 
 /// Node `n` is wallet `n`.
@@ -32,6 +33,18 @@ impl UserGraph {
         }
         let graph = Graph::from_edges(wallets.count(), edges);
         Self { ledger, wallets, graph }
+    }
+
+    pub fn gaps(&self) -> Vec<Gap> {
+        let mut gaps = self.ledger.gaps().to_vec();
+        let (loaded, all) = (self.ledger.coverage().histories.len(), self.ledger.address_count());
+        if (1..all).contains(&loaded) && self.ledger.coverage().blocks.is_empty() {
+            let (passing, all) = (grouped(all - loaded), grouped(all));
+            gaps.push(Gap::missing(format!(
+                "{passing} of {all} addresses are seen only in passing, without their other ties"
+            )));
+        }
+        gaps
     }
 
     pub fn node_of(&self, address: &str) -> Option<u32> {

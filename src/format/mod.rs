@@ -2,6 +2,7 @@
 
 mod attributes;
 mod btc;
+pub mod communities;
 mod compact;
 mod graphml;
 mod json;

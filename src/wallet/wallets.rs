@@ -147,6 +147,11 @@ impl Wallets {
         self.proven.as_ref().unwrap_or(&self.wallet_of)[address.0 as usize]
     }
 
+    /// Of two addresses of one wallet.
+    pub fn needs_guess(&self, a: AddressIndex, b: AddressIndex) -> bool {
+        self.proven_group(a) != self.proven_group(b)
+    }
+
     pub fn coinjoins(&self) -> &BTreeMap<TxIndex, CoinJoin> {
         &self.coinjoins
     }

@@ -47,7 +47,7 @@ impl Wallets {
         if self.of(a) != self.of(b) {
             return None;
         }
-        let needs_guesses = self.proven_group(a) != self.proven_group(b);
+        let needs_guesses = self.needs_guess(a, b);
         // Searching from the far end leaves each address pointing the way there.
         let mut onward: HashMap<AddressIndex, (TxIndex, AddressIndex)> = HashMap::default();
         let mut searched = HashSet::default();

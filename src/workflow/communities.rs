@@ -1,12 +1,14 @@
 //! From a ledger to labelled communities.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context as _, Result, bail};
 
 use super::Context;
-use crate::chain::Ledger;
-use crate::community::{Analysis, Kind, Method, Options, UserGraph};
+use crate::chain::{Gap, Ledger};
+use crate::community::{Analysis, Kind, Method, Options, Stability, UserGraph};
+use crate::format::communities::{Export, Format};
 use crate::label::Labels;
 use crate::progress::Progress;
 use crate::wallet::Rules;
@@ -64,24 +66,85 @@ pub fn detect(
     Ok(Arc::new(Analysis::new(users, labels, options, dust, progress)?))
 }
 
+/// Runs the analysis's method several times more.
+pub fn stability(context: &Context, analysis: &Analysis, progress: &Progress) -> Result<Stability> {
+    let settings = &context.config.stability;
+    Ok(Stability::test(analysis, settings.other_seeds.get(), settings.hub_share.get(), progress)?)
+}
+
+/// What the transactions, the method and the labels lack.
+pub fn gaps(context: &Context, analysis: &Analysis) -> Vec<Gap> {
+    let labels = &analysis.labels;
+    let mut gaps = [analysis.gaps(), labels.gaps().to_vec()].concat();
+    if !analysis.users.ledger.coverage().simulated {
+        gaps.extend(super::labels::doubts(context, &labels.provenance));
+    }
+    gaps
+}
+
+/// Saves in the format that the file's name ends in.
+pub fn export(export: Export, path: &Path) -> Result<()> {
+    super::save::write(path, &export.render(Format::of(path)?)?)
+}
+
 #[cfg(test)]
 mod tests {
     use itertools::Itertools;
 
     use super::*;
-    use crate::community::EvidenceClass;
+    use crate::community::{EvidenceClass, Picture, Roster, Stays};
     use crate::config::{Config, Paths};
     use crate::demo;
 
-    #[test]
-    fn the_demos_ransom_community_is_illegal_and_its_victims_are_not_red() {
+    fn demo_analysis() -> (Context, Arc<Analysis>) {
         let economy = demo::economy();
         let context = Context::new(Config::default(), Paths::under("unused".as_ref()));
         let (ledger, labels) = (Ledger::new(economy.records.clone()), economy.labels.clone());
         let (rules, progress) = (&Rules::default(), &Progress::default());
         let analysis =
             analyse(&context, ledger.into(), labels.into(), rules, None, progress).unwrap();
+        (context, analysis)
+    }
 
+    #[test]
+    fn a_picture_keeps_the_listed_members_and_accounts_for_the_rest() {
+        let (_, analysis) = demo_analysis();
+        for (illegal, limit) in analysis.all_illegal().into_iter().cartesian_product([12, 40]) {
+            let roster = Roster::new(&analysis, illegal.number);
+            let picture = Picture::new(&roster, limit, 1);
+            let listed = picture.spots.iter().filter(|s| s.class == Some(EvidenceClass::Listed));
+            assert_eq!(listed.count(), roster.tally[&EvidenceClass::Listed]);
+            assert!(picture.spots.len() <= limit);
+            assert_eq!(picture.spots.len() + picture.hidden, illegal.size);
+            assert_eq!(picture.spots.iter().map(|spot| spot.folded).sum::<usize>(), picture.hidden);
+            for member in roster.graph.nodes() {
+                let is_listed = roster.classes[member as usize] == Some(EvidenceClass::Listed);
+                assert_eq!(roster.route(&analysis, member).unwrap().steps.is_empty(), is_listed);
+            }
+        }
+    }
+
+    #[test]
+    fn a_member_that_hangs_on_a_service_leaves_without_it() {
+        let (context, analysis) = demo_analysis();
+        let stability = stability(&context, &analysis, &Progress::default()).unwrap();
+        let Analysis { users, evidence, communities, .. } = &*analysis;
+        let stays =
+            |node| stability.of(&stability.successors(&analysis, communities.of(node)[0]), node);
+
+        let seed = users.node_of(demo::economy().seed.as_str()).unwrap();
+        assert_eq!(stays(seed), Stays { under_seeds: 4, seeds: 4, without_hubs: Some(true) });
+        let hangs_on = |node| match users.graph.neighbours(node) {
+            &[only] => evidence.service(only).map(|_| (node, only)),
+            _ => None,
+        };
+        let (leaf, service) = users.graph.nodes().find_map(hangs_on).unwrap();
+        assert_eq!((stays(leaf).without_hubs, stays(service).without_hubs), (Some(false), None));
+    }
+
+    #[test]
+    fn the_demos_ransom_community_is_illegal_and_its_victims_are_not_red() {
+        let (economy, (_, analysis)) = (demo::economy(), demo_analysis());
         let seed = analysis.membership(economy.seed.as_str()).unwrap();
         assert_eq!(seed.class, Some(EvidenceClass::Listed));
         assert_eq!(seed.illegal.unwrap().lists[0].to_string(), "Simulated list, 2023-05-01");

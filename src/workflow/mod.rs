@@ -4,6 +4,7 @@
 //! stop through a [`Progress`](crate::progress::Progress).
 
 pub mod case;
+pub mod clusters;
 pub mod communities;
 mod context;
 pub mod doctor;

@@ -2,6 +2,7 @@
 //!
 //! Ignored tests need real data or servers; `.ci/run` provides them.
 
+mod clusters;
 mod files;
 mod labels;
 pub mod replay;

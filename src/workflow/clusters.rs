@@ -1,0 +1,184 @@
+//! The wallets of a ledger, and why two addresses share one.
+
+use std::cmp::Reverse;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context as _, Result, ensure};
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::Context;
+use crate::chain::{AddressIndex, Gap, Ledger, Name, Txid};
+use crate::format::communities::caveats;
+use crate::progress::Progress;
+use crate::source::{Reach, Source};
+use crate::text::{inert_cell, plain_line};
+use crate::wallet::{Basis, CoinJoin, Rules, Wallets};
+
+#[derive(Debug, Serialize)]
+pub struct Summary<'a> {
+    pub addresses: usize,
+    /// Wallets of two or more addresses. `None` where the source does not say who paid.
+    pub clusters: Option<usize>,
+    pub largest: Option<usize>,
+    /// The largest ones, or the one that was asked for.
+    pub wallets: Vec<Wallet<'a>>,
+    pub coinjoins: Vec<FoundCoinJoin>,
+    /// How many outputs were joined to their payer on a guess.
+    pub guesses: usize,
+    pub rules: &'a Rules,
+    pub simulated: bool,
+    pub gaps: &'a [Gap],
+}
+
+#[derive(Debug, Serialize)]
+pub struct Wallet<'a> {
+    pub size: usize,
+    pub addresses: Vec<&'a str>,
+    /// Those that only a guess joins to the first.
+    pub guessed: Vec<&'a str>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct FoundCoinJoin {
+    pub txid: Txid,
+    #[serde(flatten)]
+    pub coinjoin: CoinJoin,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Why<'a> {
+    pub same_wallet: bool,
+    /// Whether the chain needs a guess.
+    pub guess: bool,
+    pub transactions: Vec<Merge<'a>>,
+    pub simulated: bool,
+    pub gaps: &'a [Gap],
+}
+
+#[derive(Debug, Serialize)]
+pub struct Merge<'a> {
+    pub txid: Txid,
+    pub time: Option<i64>,
+    pub from: &'a str,
+    pub to: &'a str,
+    #[serde(flatten)]
+    pub basis: Basis,
+}
+
+/// All of the files, day or range; from a server, what it takes to open these addresses.
+pub fn load(
+    context: &Context,
+    source: &Source,
+    addresses: &[Name],
+    progress: &Progress,
+) -> Result<Arc<Ledger>> {
+    if addresses.is_empty() {
+        return source.whole();
+    }
+    let reach = context.config.subgraph;
+    let reach = Reach { hops: reach.hops as usize, max_nodes: reach.max_nodes };
+    let mut load = source.load();
+    // The first address must not use up the requests before the second has its history.
+    for reach in [Reach { hops: 1, ..reach }, reach] {
+        addresses.iter().try_for_each(|address| load.grow(address, reach, progress, drop))?;
+    }
+    Ok(load.ledger())
+}
+
+/// Refuses to exclude a transaction that is not there, which would pass for a tested merge.
+pub fn check_exclusions(ledger: &Ledger, txids: &[Txid]) -> Result<()> {
+    for &txid in txids {
+        ensure!(ledger.find_transaction(txid).is_some(), "{txid} is not in the source");
+    }
+    Ok(())
+}
+
+/// With the wallet of `address`, or else the `top` largest.
+pub fn summarise<'a>(
+    ledger: &'a Ledger,
+    wallets: &'a Wallets,
+    address: Option<&str>,
+    top: usize,
+) -> Result<Summary<'a>> {
+    let shown = match address.map(|address| find(ledger, address)).transpose()? {
+        Some(first) => vec![Wallet::around(ledger, wallets, first)],
+        None => {
+            by_size(wallets).take(top).map(|all| Wallet::around(ledger, wallets, all[0])).collect()
+        }
+    };
+    let transactions = || ledger.transactions().map(|(_, tx)| tx);
+    let payers_known = transactions().any(|tx| tx.payers().next().is_some())
+        || !transactions().any(|tx| tx.lacks_prevouts());
+    let sizes = || wallets.iter().map(|(_, members)| members.len());
+    let coinjoins = wallets.coinjoins().iter();
+    Ok(Summary {
+        addresses: ledger.address_count(),
+        clusters: payers_known.then(|| sizes().filter(|&size| size > 1).count()),
+        largest: payers_known.then(|| sizes().max().unwrap_or(0)),
+        wallets: shown,
+        coinjoins: coinjoins
+            .map(|(&tx, &coinjoin)| FoundCoinJoin { txid: ledger.transaction(tx).txid, coinjoin })
+            .collect(),
+        guesses: wallets.guesses().len(),
+        rules: wallets.rules(),
+        simulated: ledger.coverage().simulated,
+        gaps: ledger.gaps(),
+    })
+}
+
+pub fn why<'a>(ledger: &'a Ledger, wallets: &Wallets, a: &str, b: &str) -> Result<Why<'a>> {
+    let links = wallets.why(ledger, find(ledger, a)?, find(ledger, b)?);
+    let same_wallet = links.is_some();
+    let merges = links.into_iter().flatten().map(|link| {
+        let tx = ledger.transaction(link.tx);
+        let (from, to) = (ledger.address(link.from), ledger.address(link.to));
+        Merge { txid: tx.txid, time: tx.time, from, to, basis: link.basis }
+    });
+    let transactions = merges.collect_vec();
+    let guess = transactions.iter().any(|merge| matches!(merge.basis, Basis::Guess(_)));
+    let (simulated, gaps) = (ledger.coverage().simulated, ledger.gaps());
+    Ok(Why { same_wallet, guess, transactions, simulated, gaps })
+}
+
+/// A CSV row for each address of each cluster. The first row carries the ledger's caveats.
+pub fn export(ledger: &Ledger, wallets: &Wallets, path: &Path) -> Result<()> {
+    let mut table = csv::Writer::from_writer(Vec::new());
+    table.write_record(["cluster", "size", "address", "guessed", "caveats"])?;
+    let cell = |text: &str| inert_cell(&plain_line(text)).into_owned();
+    let mut caveats = cell(&caveats(ledger.coverage().simulated, ledger.gaps()));
+    for (number, members) in by_size(wallets).enumerate() {
+        for &address in members {
+            let guessed = wallets.needs_guess(members[0], address);
+            let (address, caveats) = (cell(ledger.address(address)), std::mem::take(&mut caveats));
+            table.serialize((number, members.len(), address, guessed, caveats))?;
+        }
+    }
+    if !caveats.is_empty() {
+        table.write_record(["", "", "", "", &caveats])?;
+    }
+    super::save::write(path, &table.into_inner()?)
+}
+
+fn find(ledger: &Ledger, address: &str) -> Result<AddressIndex> {
+    ledger.find_address(address).with_context(|| format!("{address} is not in the source"))
+}
+
+fn by_size(wallets: &Wallets) -> impl Iterator<Item = &[AddressIndex]> {
+    let clusters = wallets.iter().map(|(_, members)| members).filter(|members| members.len() > 1);
+    clusters.sorted_by_key(|members| Reverse(members.len()))
+}
+
+impl<'a> Wallet<'a> {
+    fn around(ledger: &'a Ledger, wallets: &Wallets, first: AddressIndex) -> Self {
+        let members = wallets.members(wallets.of(first));
+        let others = members.iter().copied().filter(|&member| member != first);
+        let guessed = others.clone().filter(|&member| wallets.needs_guess(first, member));
+        Self {
+            size: members.len(),
+            addresses: [first].into_iter().chain(others).map(|at| ledger.address(at)).collect(),
+            guessed: guessed.map(|at| ledger.address(at)).collect(),
+        }
+    }
+}
