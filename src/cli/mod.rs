@@ -1,5 +1,6 @@
 //! The commands: arguments in, text or JSON out.
 
+mod ask;
 pub mod clusters;
 mod completions;
 mod doctor;
@@ -48,6 +49,7 @@ enum Command {
     Show(show::Args),
     Tokens(tokens::Args),
     Features(features::Args),
+    Ask(ask::Args),
     Clusters(clusters::Args),
     Labels(labels::Args),
     Warehouse(warehouse::Args),
@@ -102,6 +104,7 @@ impl Command {
             Command::Show(args) => args.run(context, output),
             Command::Tokens(args) => args.run(context, output),
             Command::Features(args) => args.run(context, output),
+            Command::Ask(args) => args.run(context, output),
             Command::Clusters(args) => args.run(context, output),
             Command::Labels(args) => args.run(context, output),
             Command::Inspect(args) => args.run(context, output),

@@ -118,7 +118,10 @@ impl Client {
     }
 
     pub fn check_fit(&self, count: &Count) -> Result<(), TooLong> {
-        let (tokens, reply) = (count.tokens, self.reply_tokens());
+        self.check_room(count.tokens, self.reply_tokens())
+    }
+
+    pub(super) fn check_room(&self, tokens: usize, reply: usize) -> Result<(), TooLong> {
         match self.window().filter(|&window| tokens.saturating_add(reply) > window) {
             Some(window) => Err(TooLong { model: self.name().into(), tokens, window, reply }),
             None => Ok(()),

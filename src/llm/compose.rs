@@ -8,7 +8,7 @@ use minijinja::{Value, context, value::Serde};
 
 use super::references::Example;
 use super::task::{classify_schema, overview_schema};
-use super::{Prompt, Quiz, Shot, Shots, Task, Templates, facts, without_identifiers};
+use super::{Prompt, Quiz, Shot, Shots, Task, Templates, anonymous, facts};
 use crate::chain::Gap;
 use crate::format::{self, Format, Rendered, Subject};
 use crate::subgraph::{NodeId, Sample, Sampler, Subgraph};
@@ -157,15 +157,6 @@ impl Composer {
             left_out: self.brief.examples.len() - examples.len(),
         }
     }
-}
-
-/// `text` with the graph's ids in place of addresses and txids.
-pub fn anonymous(text: &str, subgraph: &Subgraph) -> String {
-    let node_of = |identifier: &str| {
-        let transaction = || subgraph.find_transaction(identifier.parse().ok()?);
-        Some(subgraph.find_address(identifier).or_else(transaction)?.id)
-    };
-    without_identifiers(text, node_of).into_owned()
 }
 
 /// What the facts are computed over.

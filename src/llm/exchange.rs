@@ -101,7 +101,9 @@ impl Client {
             );
         }
         state.counted = self.count(chat).await;
-        self.check_fit(&state.counted)?;
+        // A prompt may have been fitted to the window, so a follow-up can take from the reply's room.
+        let share = if chat.messages.len() > 1 { 4 } else { 1 };
+        self.check_room(state.counted.tokens, self.reply_tokens().div_ceil(share))?;
         let most = self.highest_cost(&state.counted).unwrap_or(0.0);
         self.spending.reserve(most, self.settings.spending_cap)?;
         state.reserved = most;
@@ -110,10 +112,11 @@ impl Client {
 
     /// Asks again without each optional field that the server names in a refusal.
     async fn open(&self, chat: &Chat, count: &Count) -> Result<BoxStream<'static, Result<String>>> {
+        let left = self.window().map_or(usize::MAX, |window| window.saturating_sub(count.tokens));
         let settings = Settings {
             model: &self.model.model,
             temperature: self.settings.temperature,
-            reply_tokens: self.reply_tokens(),
+            reply_tokens: self.reply_tokens().min(left),
             context_tokens: self.window_to_ask_for(count),
         };
         let what = format!("a prompt of {} tokens for {}", grouped(count.tokens), self.model.model);

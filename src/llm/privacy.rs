@@ -4,7 +4,10 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 
 use crate::chain::{Address, Txid};
-use crate::subgraph::NodeId;
+use crate::subgraph::{NodeId, Subgraph};
+
+pub const WHAT_IS_SENT: &str =
+    "no address or txid is sent, but exact amounts can identify a transaction";
 
 /// By shape, since a mistyped address gives away as much as a valid one.
 static IDENTIFIER: LazyLock<Regex> = LazyLock::new(|| {
@@ -12,8 +15,21 @@ static IDENTIFIER: LazyLock<Regex> = LazyLock::new(|| {
         .expect("a fixed pattern")
 });
 
-/// `text` with each address and txid as its node's id, or withheld if `node_of` knows none.
-pub fn without_identifiers(text: &str, node_of: impl Fn(&str) -> Option<NodeId>) -> Cow<'_, str> {
+/// `text` with each address and txid as its node's id, or withheld if the graph lacks it.
+pub fn anonymous(text: &str, subgraph: &Subgraph) -> String {
+    without_identifiers(text, |identifier| node_named(subgraph, identifier)).into_owned()
+}
+
+/// The node of an address or a txid.
+pub fn node_named(subgraph: &Subgraph, identifier: &str) -> Option<NodeId> {
+    let transaction = || subgraph.find_transaction(identifier.parse().ok()?);
+    Some(subgraph.find_address(identifier).or_else(transaction)?.id)
+}
+
+pub(super) fn without_identifiers(
+    text: &str,
+    node_of: impl Fn(&str) -> Option<NodeId>,
+) -> Cow<'_, str> {
     IDENTIFIER.replace_all(text, |found: &Captures| {
         let typed = &found[0];
         let address = typed.parse::<Address>().map(|address| address.as_str().to_owned()).ok();

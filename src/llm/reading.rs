@@ -57,4 +57,10 @@ impl Reading {
     pub fn count(&self, verdict: Verdict) -> usize {
         self.citations.iter().filter(|citation| citation.verdict == verdict).count()
     }
+
+    /// `3 confirmed, 1 wrong, 0 unverifiable`, if it cites anything.
+    pub fn tally(&self) -> Option<String> {
+        let counts = Verdict::ALL.map(|verdict| format!("{} {verdict}", self.count(verdict)));
+        (!self.citations.is_empty()).then(|| counts.join(", "))
+    }
 }

@@ -51,6 +51,12 @@ impl Reply {
         parts.extend(self.cost.map(|cost| format!("{about}{}", dollars(cost))));
         parts.join(" · ")
     }
+
+    /// An estimate of the prompt beside the server's count, once there is one.
+    pub fn counts(&self) -> Option<String> {
+        let usage = self.usage.filter(|_| self.counted.estimate)?;
+        Some(format!("prompt: {}; {} by the server", self.counted, grouped(usage.input_tokens)))
+    }
 }
 
 impl fmt::Display for Usage {

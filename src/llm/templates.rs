@@ -11,11 +11,12 @@ macro_rules! built_in {
     };
 }
 
-const BUILT_IN: [(&str, &str); 10] = built_in!(
+const BUILT_IN: [(&str, &str); 11] = built_in!(
     "citing.txt",
     "classes.txt",
     "classify-features.txt",
     "classify.txt",
+    "follow-up.txt",
     "gaps.txt",
     "graphs.txt",
     "metrics.txt",
@@ -60,9 +61,8 @@ impl Templates {
         Ok(templates)
     }
 
-    /// Each built-in template's name and text, to start one's own from.
-    pub fn built_in() -> impl Iterator<Item = (&'static str, &'static str)> {
-        BUILT_IN.into_iter()
+    pub fn follow_up(&self, question: &str) -> Result<String> {
+        self.render("follow-up.txt", minijinja::context! { question })
     }
 
     pub(super) fn render(&self, name: &str, values: Value) -> Result<String> {

@@ -3,6 +3,7 @@
 //! They block, so the workbench runs them on a job's thread. They print nothing, and report and
 //! stop through a [`Progress`](crate::progress::Progress).
 
+pub mod ask;
 pub mod case;
 pub mod clusters;
 pub mod communities;
@@ -12,6 +13,7 @@ pub mod explore;
 pub mod features;
 pub mod inspect;
 pub mod labels;
+pub mod models;
 pub mod save;
 pub mod source;
 pub mod tokens;

@@ -42,6 +42,8 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    pub const ALL: [Self; 3] = [Self::Confirmed, Self::Wrong, Self::Unverifiable];
+
     pub fn symbol(self) -> char {
         match self {
             Self::Confirmed => '✓',

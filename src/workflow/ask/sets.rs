@@ -1,0 +1,68 @@
+//! Finding a reference set by its name or folder.
+
+use std::cmp::Reverse;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail, ensure};
+use itertools::Itertools;
+
+use crate::llm::references::ReferenceSet;
+use crate::workflow::Context;
+
+/// The name that asks for a zero-shot prompt.
+pub const NONE: &str = "none";
+
+/// Holds a folder for each installed set.
+pub fn folder(context: &Context) -> PathBuf {
+    context.paths.data.join("references")
+}
+
+/// The names of the installed sets, the newest first.
+pub fn installed(context: &Context) -> Vec<String> {
+    let entries = folder(context).read_dir().into_iter().flatten().flatten();
+    let sets = entries.filter(|entry| entry.path().is_dir()).filter_map(|entry| {
+        let name = entry.file_name().into_string().ok().filter(|name| !name.starts_with('.'))?;
+        Some((Reverse(entry.metadata().ok()?.modified().ok()), name))
+    });
+    sets.sorted().map(|(_, name)| name).collect()
+}
+
+/// `wanted` is `none`, `demo`, an installed set's name, or a folder.
+pub fn open(context: &Context, wanted: &str) -> Result<Option<ReferenceSet>> {
+    let installed = installed(context);
+    let set = match wanted {
+        NONE => return Ok(None),
+        ReferenceSet::DEMO => ReferenceSet::demo(context.config.subgraph),
+        _ if installed.iter().any(|name| name == wanted) => {
+            ReferenceSet::open(&folder(context).join(wanted))
+        }
+        _ if Path::new(wanted).is_dir() => ReferenceSet::open(Path::new(wanted)),
+        _ if Path::new(wanted).is_file() => {
+            bail!("{wanted} is a file: name a folder, or add it with `hoplens references import`")
+        }
+        _ => bail!(
+            "{wanted} is no folder, and none of the reference sets: {}",
+            installed.iter().map(String::as_str).chain([ReferenceSet::DEMO, NONE]).join(", ")
+        ),
+    };
+    set.map(Some)
+}
+
+/// The demo's own for simulated data, and otherwise the newest installed set of real graphs.
+pub fn usual(context: &Context, simulated: bool) -> Result<Option<ReferenceSet>> {
+    if simulated {
+        return open(context, ReferenceSet::DEMO);
+    }
+    let mut sets =
+        installed(context).into_iter().map(|name| ReferenceSet::open(&folder(context).join(name)));
+    sets.find(|set| !set.as_ref().is_ok_and(|set| set.manifest.simulated)).transpose()
+}
+
+pub(super) fn check_fit_for(set: &ReferenceSet, simulated_query: bool) -> Result<()> {
+    ensure!(
+        simulated_query || !set.manifest.simulated,
+        "the references `{}` are simulated, and say nothing about real data",
+        set.name
+    );
+    Ok(())
+}
