@@ -1,6 +1,7 @@
 //! Files and services that supply transactions.
 
 pub mod backend;
+mod contain;
 pub mod files;
 pub mod graph_file;
 mod grow;

@@ -24,7 +24,7 @@ pub fn parquet(home: &Home, layout: &str, set: &str) -> String {
     out
 }
 
-fn row(height: u32) -> String {
+pub fn row(height: u32) -> String {
     let outputs = json!([{"addresses": ["miner"], "value": 1500}]);
     let hash = format!("{height:064x}");
     let row = json!({"hash": hash, "block_number": height, "block_timestamp": 1_485_352_980, "is_coinbase": true, "outputs": outputs});

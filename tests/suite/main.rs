@@ -9,3 +9,4 @@ pub mod replay;
 mod services;
 pub mod support;
 mod usage;
+mod warehouse;

@@ -4,7 +4,6 @@ mod column;
 
 use std::fs::File;
 use std::ops::Index;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -18,6 +17,7 @@ use super::open::{Emit, Piece};
 use super::scalar::{Height, ParentId, Time};
 use crate::chain::{Records, Sats, Transaction, Txid};
 use crate::progress::Progress;
+use crate::source::contain::contain;
 use column::{Cells, Column};
 
 const ROWS_PER_PIECE: usize = 2048;
@@ -64,9 +64,7 @@ pub struct Rows {
 }
 
 pub fn pieces(path: &Path, progress: &Progress, emit: Emit) -> Result<()> {
-    // The library indexes by what a file says, and can panic on a damaged one.
-    let read = catch_unwind(AssertUnwindSafe(|| read_groups(path, progress, emit)));
-    read.unwrap_or_else(|_| bail!("the Parquet file is damaged"))
+    contain(|| read_groups(path, progress, emit)).context("the Parquet file is damaged")?
 }
 
 fn read_groups(path: &Path, progress: &Progress, emit: Emit) -> Result<()> {

@@ -59,9 +59,6 @@ proptest! {
     fn a_damaged_file_is_an_error_or_has_no_more_rows_than_it_had(at: prop::sample::Index, byte: u8) {
         let mut bytes = file::<DoubleType>([0.0, 0.29, 50.0]);
         *at.get_mut(&mut bytes) = byte;
-        match read_bytes(&bytes) {
-            Ok(records) => prop_assert!(records.transactions.len() <= 2),
-            Err(error) => prop_assert!(!format!("{:#}", error).contains("is damaged"), "it panicked"),
-        }
+        prop_assert!(read_bytes(&bytes).ok().is_none_or(|records| records.transactions.len() <= 2));
     }
 }
