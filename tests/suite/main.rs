@@ -2,9 +2,11 @@
 //!
 //! Ignored tests need real data or servers; `.ci/run` provides them.
 
+mod ask;
 mod clusters;
 mod files;
 mod labels;
+pub mod model_server;
 pub mod replay;
 mod services;
 pub mod support;

@@ -21,7 +21,7 @@ use hoplens::progress::Progress;
 use serde_json::Value;
 
 use chain::Chain;
-pub use wire::{Request, Response};
+pub use wire::{Afterwards, Request, Response};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Dialect {

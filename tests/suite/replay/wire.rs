@@ -29,6 +29,20 @@ pub enum Response {
     Silent,
     /// Sends this many spaces at a time, after this pause, until the client leaves.
     Endless(usize, Duration),
+    /// A stream, with a pause before each piece.
+    Pieces {
+        pieces: Vec<String>,
+        pause: Duration,
+        afterwards: Afterwards,
+    },
+}
+
+#[derive(Debug, Clone)]
+pub enum Afterwards {
+    Close,
+    Hang,
+    /// Until the client leaves.
+    Repeat(String),
 }
 
 impl Response {
@@ -85,6 +99,19 @@ pub(super) fn write(mut stream: &TcpStream, response: Response) -> io::Result<()
             stream.write_all(&[start(200, "content-length: 99\r\n".into()), b"[".into()].concat())
         }
         Response::Silent => stream.read(&mut [0]).map(drop),
+        Response::Pieces { pieces, pause, afterwards } => {
+            stream.write_all(&start(200, String::new()))?;
+            let mut send = |piece: &String| {
+                std::thread::sleep(pause);
+                stream.write_all(piece.as_bytes())
+            };
+            pieces.iter().try_for_each(&mut send)?;
+            match afterwards {
+                Afterwards::Close => Ok(()),
+                Afterwards::Hang => write(stream, Response::Silent),
+                Afterwards::Repeat(piece) => std::iter::repeat(&piece).try_for_each(send),
+            }
+        }
         Response::Endless(size, pause) => {
             stream.write_all(&start(200, String::new()))?;
             loop {
