@@ -65,12 +65,17 @@ impl WalletArgs {
     }
 }
 
+/// An address as the user typed it, in the spelling that ledgers use.
+pub fn address(typed: &str) -> Result<Box<str>> {
+    match typed.parse()? {
+        Target::Address(name) => Ok(name),
+        _ => anyhow::bail!("{typed} is not an address"),
+    }
+}
+
 impl Args {
     pub fn run(self, context: Context, output: &Output) -> Result<Outcome> {
-        let asked = self.address.iter().chain(&self.why).map(|typed| match typed.parse()? {
-            Target::Address(name) => Ok(name),
-            _ => anyhow::bail!("{typed} is not an address"),
-        });
+        let asked = self.address.iter().chain(&self.why).map(|typed| address(typed));
         let asked: Vec<Box<str>> = asked.try_collect()?;
         let source = self.source.open(&context, output)?;
         let ledger =

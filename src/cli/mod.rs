@@ -2,6 +2,7 @@
 
 mod ask;
 pub mod clusters;
+mod communities;
 mod completions;
 mod doctor;
 mod features;
@@ -51,6 +52,7 @@ enum Command {
     Features(features::Args),
     Ask(ask::Args),
     Clusters(clusters::Args),
+    Communities(communities::Args),
     Labels(labels::Args),
     Warehouse(warehouse::Args),
     Doctor(doctor::Args),
@@ -106,6 +108,7 @@ impl Command {
             Command::Features(args) => args.run(context, output),
             Command::Ask(args) => args.run(context, output),
             Command::Clusters(args) => args.run(context, output),
+            Command::Communities(args) => args.run(context, output),
             Command::Labels(args) => args.run(context, output),
             Command::Inspect(args) => args.run(context, output),
             Command::Warehouse(args) => args.run(context, output),

@@ -3,13 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::time::Instant;
 
 use itertools::Itertools;
 use serde::Serialize;
 
 use super::{
-    Communities, DetectError, Evidence, EvidenceClass, Options, Quality, UserGraph, detect,
+    Communities, DetectError, Detection, Evidence, EvidenceClass, Options, Quality, UserGraph,
 };
 use crate::chain::{AddressIndex, Gap, Sats};
 use crate::label::{Labels, Standing};
@@ -104,14 +103,9 @@ impl Analysis {
         dust: Sats,
         progress: &Progress,
     ) -> Result<Self, DetectError> {
-        let find = || {
-            let start = Instant::now();
-            let communities = detect(&users.graph, &options, progress)?;
-            let seconds = start.elapsed().as_secs_f64();
-            Ok::<_, DetectError>((Quality::of(&users.graph, &communities), communities, seconds))
-        };
+        let find = || Detection::run(&users.graph, &options, progress);
         let (found, evidence) = rayon::join(find, || Evidence::gather(&users, &labels, dust));
-        let (quality, communities, detect_seconds) = found?;
+        let Detection { communities, quality, seconds: detect_seconds } = found?;
         let illegal = BTreeMap::new();
         let mut analysis = Self {
             users,

@@ -2,6 +2,7 @@
 
 mod analysis;
 mod communities;
+mod comparison;
 mod evidence;
 mod graph;
 mod lists;
@@ -15,6 +16,7 @@ mod user_graph;
 
 pub use analysis::{Analysis, Illegal, Listing, Membership};
 pub use communities::Communities;
+pub use comparison::{Detection, Score, random_seeds};
 pub use evidence::{Evidence, EvidenceClass, Route, Step, StepKind};
 pub use graph::Graph;
 pub use methods::{DetectError, Estimate, detect};

@@ -2,6 +2,7 @@
 
 pub mod backend;
 mod contain;
+pub mod edge_list;
 pub mod files;
 pub mod graph_file;
 mod grow;

@@ -7,6 +7,8 @@ pub mod ask;
 pub mod case;
 pub mod clusters;
 pub mod communities;
+pub mod community_plots;
+pub mod comparison;
 mod context;
 pub mod doctor;
 pub mod explore;

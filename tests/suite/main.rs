@@ -4,6 +4,7 @@
 
 mod ask;
 mod clusters;
+mod communities;
 mod files;
 mod labels;
 pub mod model_server;

@@ -80,7 +80,7 @@ impl<'a> Export<'a> {
         }
     }
 
-    fn analysis(self) -> Option<&'a Analysis> {
+    pub fn analysis(self) -> Option<&'a Analysis> {
         match self.nodes {
             Nodes::Named(_) => None,
             Nodes::Wallets(analysis) => Some(analysis),
@@ -103,7 +103,7 @@ impl<'a> Export<'a> {
         self.analysis().filter(|analysis| !analysis.labels.none_loaded()).map(|_| count)
     }
 
-    fn is_simulated(self) -> bool {
+    pub fn is_simulated(self) -> bool {
         self.analysis().is_some_and(|analysis| analysis.users.ledger.coverage().simulated)
     }
 
