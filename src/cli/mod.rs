@@ -9,6 +9,7 @@ mod features;
 pub mod graph;
 mod inspect;
 mod labels;
+mod man;
 pub mod output;
 mod show;
 pub mod source;
@@ -57,6 +58,7 @@ enum Command {
     Warehouse(warehouse::Args),
     Doctor(doctor::Args),
     Completions(completions::Args),
+    Man(man::Args),
 }
 
 #[derive(Args)]
@@ -113,6 +115,7 @@ impl Command {
             Command::Inspect(args) => args.run(context, output),
             Command::Warehouse(args) => args.run(context, output),
             Command::Doctor(args) => args.run(context, output),
+            Command::Man(args) => args.run(context, output),
             Command::Completions(args) => args.run(context, output),
         }
     }

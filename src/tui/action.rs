@@ -64,6 +64,8 @@ pub enum Global {
     Trace,
     /// Go to Queue
     Queue,
+    /// Show what the case holds, and save a copy to hand over
+    Case,
     /// List what the data lacks
     Gaps,
     /// Show the keys of this screen

@@ -200,6 +200,7 @@ impl App {
                 text.extend(self.shell.session.source_notes.clone());
                 self.shell.show(Pager::new("Gaps", text));
             }
+            Global::Case => self.shell.show_case(),
             Global::Help => self.shell.show(modal::help(self)),
             Global::Palette => self.shell.show(modal::palette(self)),
             Global::Mouse => self.shell.requests.push(Request::ToggleMouse),

@@ -21,10 +21,11 @@ pub struct Headless {
 }
 
 impl Headless {
-    /// At 80×24, with its first jobs done.
+    /// At 80×24, with its first jobs done. Exports go to the config folder.
     pub fn open(context: Context, opening: Opening) -> Result<Self> {
         let terminal = Terminal::new(TestBackend::new(80, 24))?;
         let mut headless = Self { app: super::launch(context, opening)?, terminal };
+        headless.app.shell.folder = headless.app.shell.context.paths.config.clone();
         match headless.wait().app.shell.requests.pop() {
             Some(Request::Abort(error)) => Err(error),
             _ => Ok(headless),
@@ -64,6 +65,14 @@ impl Headless {
     pub fn paste(&mut self, text: &str) -> &mut Self {
         self.app.handle(Event::Paste(text.into()));
         self.wait()
+    }
+
+    /// Applies what jobs have sent by now.
+    pub fn poll(&mut self) -> &mut Self {
+        while let Ok(message) = self.app.shell.jobs.inbox.try_recv() {
+            self.app.receive(message);
+        }
+        self
     }
 
     /// Until no job runs.
@@ -111,6 +120,10 @@ impl Headless {
             let x = row[..row.find(text)?].chars().count() as u16;
             Some(self.terminal.backend().buffer()[(x, y)].style())
         })
+    }
+
+    pub fn has_dialog(&self) -> bool {
+        !self.app.shell.modals.is_empty()
     }
 
     /// What was last sent to the clipboard.

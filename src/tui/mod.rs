@@ -4,6 +4,7 @@
 pub mod action;
 pub mod analysis;
 mod app;
+mod casework;
 mod chrome;
 mod event_loop;
 pub mod headless;

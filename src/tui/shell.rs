@@ -1,7 +1,7 @@
 //! What every screen shares, and what it can ask of the workbench.
 
 use std::collections::VecDeque;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
@@ -25,6 +25,8 @@ pub struct Shell {
     pub keys: Keymap,
     /// The settings that a new case starts from.
     pub(super) launched_with: Settings,
+    /// Where a typed file name is saved; empty for the working directory.
+    pub folder: PathBuf,
     pub(super) tab: Global,
     pub(super) jobs: Jobs,
     pub(super) modals: Vec<Box<dyn Modal>>,
@@ -52,6 +54,7 @@ impl Shell {
             launched_with: Settings::of(&context.config),
             context,
             keys,
+            folder: PathBuf::new(),
             tab: Global::Start,
             jobs,
             modals: Vec::new(),
@@ -180,19 +183,19 @@ impl Shell {
 
     /// Asks for a file name, confirms before replacing a file, then makes and writes the content in
     /// a job. `content` gets the path, whose ending can choose the format.
-    pub fn export(
+    pub fn export<Content: AsRef<[u8]>>(
         &mut self,
         title: &str,
         suggested_name: &str,
-        content: impl FnOnce(&Worker, &Path) -> Result<String> + Send + 'static,
+        content: impl FnOnce(&Worker, &Path) -> Result<Content> + Send + 'static,
     ) {
         let prompt = Prompt::on_shell(title, move |shell, name| {
-            let path = typed_path(&name);
+            let path = shell.folder.join(typed_path(&name));
             let exists = path.exists();
             let question = format!("{} exists. Replace it?", path.display());
             let write = move |shell: &mut Shell| {
                 shell.spawn_errand("Exporting", move |worker| {
-                    workflow::save::write(&path, content(worker, &path)?.as_bytes())?;
+                    workflow::save::write(&path, content(worker, &path)?.as_ref())?;
                     Ok(format!("Saved {}", std::path::absolute(&path)?.display()))
                 });
             };

@@ -8,6 +8,7 @@ mod communities;
 mod files;
 mod labels;
 pub mod model_server;
+pub mod pty;
 pub mod replay;
 mod services;
 pub mod support;

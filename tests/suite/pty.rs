@@ -91,8 +91,12 @@ impl Pty {
         true
     }
 
+    pub fn process_id(&self) -> u32 {
+        self.child.process_id().unwrap()
+    }
+
     pub fn signal(&mut self, name: &str) -> &mut Self {
-        let kill = format!("kill -{name} {}", self.child.process_id().unwrap());
+        let kill = format!("kill -{name} {}", self.process_id());
         assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
         self
     }

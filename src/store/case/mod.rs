@@ -78,6 +78,13 @@ impl Case {
         self.0.path.as_deref()
     }
 
+    /// The whole case as the bytes of a file, taken in one read.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        let copy = tempfile::NamedTempFile::new()?;
+        self.read(|connection| Ok(connection.execute("VACUUM INTO ?1", [copy.path().to_str()])?))?;
+        Ok(std::fs::read(copy.path())?)
+    }
+
     /// Adds an entry, or replaces the one with this key in its place.
     pub fn put<E: Entry>(&self, key: &str, value: &E) -> Result<()> {
         self.put_all([(key, value)])

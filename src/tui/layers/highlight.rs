@@ -54,8 +54,12 @@ impl View<'_> {
             }
         };
         let found = self.pattern.find(line).unwrap_or_default();
-        let visible =
-            pieces(line).take_while_inclusive(|(range, _)| range.start < self.columns.end);
+        // LLM4TG resumes at a name, so that no figure stands without one.
+        let resumes = |(range, piece): &(Range<usize>, &str)| {
+            range.start >= self.columns.start && (!line.contains('{') || piece.starts_with(char::is_alphabetic))
+        };
+        let first = pieces(line).find(resumes).map_or(line.len(), |(range, _)| range.start);
+        let visible = pieces(line).take_while_inclusive(|(range, _)| range.start < first + self.columns.len());
         let mut spans = Vec::new();
         for (range, piece) in visible {
             let style = match piece {
@@ -69,9 +73,9 @@ impl View<'_> {
             match range.start {
                 0 if self.columns.start > 0 => spans.extend([
                     Span::styled(piece.to_owned(), style),
-                    Span::styled(" …", theme::MUTED),
+                    Span::styled(" … ", theme::MUTED),
                 ]),
-                start if start > 0 && start < self.columns.start => {}
+                start if start > 0 && start < first => {}
                 _ if link.as_ref() == Some(&range) => {
                     spans.push(Span::styled(format!("‹{piece}›"), style.patch(theme::MATCH)))
                 }

@@ -7,7 +7,6 @@ use strum::{EnumMessage, IntoStaticStr, VariantArray};
 use super::loading::Further;
 use super::{Layers, Pane};
 use crate::format::{self, Encoding, Format};
-use crate::store::case::{Note, Pin};
 use crate::subgraph::{Extraction, NodeId};
 use crate::text::grouped;
 use crate::tui::action::{Actions, Common, Global, Hint};
@@ -133,26 +132,10 @@ impl Layers {
         let is_address = exploration.subgraph.node(id).is_some_and(|node| node.address().is_some());
         match action {
             Action::Pin => {
-                match shell.session.annotations.pins.remove(&subject) {
-                    true => shell.session.save(move |case| case.remove::<Pin>(&subject)),
-                    false => {
-                        shell.session.annotations.pins.insert(subject.clone());
-                        shell.session.save(move |case| {
-                            case.put(&subject, &Pin { subject: subject.clone() })
-                        });
-                    }
-                }
+                shell.toggle_pin(subject);
                 self.resample(Some(id), shell);
             }
-            Action::Note => {
-                let old =
-                    shell.session.annotations.notes.get(&subject).cloned().unwrap_or_default();
-                let title = format!("Note on {id}");
-                shell.show(
-                    Prompt::on_shell(title, move |shell, text| save_note(subject, text, shell))
-                        .filled(&old),
-                );
-            }
+            Action::Note => shell.edit_note(subject),
             _ if !is_address || exploration.ledger.is_none() => {
                 shell.say("This needs an address from a source")
             }
@@ -227,16 +210,6 @@ impl Layers {
         ];
         hints.into_iter().flatten().collect()
     }
-}
-
-/// An empty text removes the note.
-fn save_note(subject: String, text: String, shell: &mut Shell) {
-    if text.is_empty() {
-        shell.session.annotations.notes.remove(&subject);
-        return shell.session.save(move |case| case.remove::<Note>(&subject));
-    }
-    shell.session.annotations.notes.insert(subject.clone(), text.clone());
-    shell.session.save(move |case| case.put(&subject, &Note { subject: subject.clone(), text }));
 }
 
 fn after<T: ValueEnum + PartialEq + Copy>(current: T) -> T {
