@@ -8,7 +8,9 @@ use crate::workflow::Context;
 
 /// Print the man page, or write one for each command
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  hoplens man | man -l -\n  hoplens man ~/.local/share/man/man1")]
+#[command(
+    after_help = "Examples:\n  hoplens man | man -l -\n  hoplens man ~/.local/share/man/man1"
+)]
 pub struct Args {
     /// Write hoplens.1, hoplens-show.1 and the others into this folder
     folder: Option<PathBuf>,
@@ -18,7 +20,8 @@ impl Args {
     pub fn run(self, _: Context, output: &Output) -> Result<Outcome> {
         let command = super::Cli::command();
         if let Some(folder) = self.folder {
-            let written = std::fs::create_dir_all(&folder).and_then(|()| clap_mangen::generate_to(command, &folder));
+            let written = std::fs::create_dir_all(&folder)
+                .and_then(|()| clap_mangen::generate_to(command, &folder));
             written.with_context(|| format!("cannot write to {}", folder.display()))?;
             output.print(&folder, || format!("Wrote the man pages to {}", folder.display()))?;
         } else {

@@ -32,7 +32,9 @@ impl Shell {
                 return shell.session.save(move |case| case.remove::<Note>(&subject));
             }
             shell.session.annotations.notes.insert(subject.clone(), text.clone());
-            shell.session.save(move |case| case.put(&subject, &Note { subject: subject.clone(), text }));
+            shell
+                .session
+                .save(move |case| case.put(&subject, &Note { subject: subject.clone(), text }));
         };
         self.show(Prompt::on_shell(title, save).filled(&old));
     }
@@ -57,7 +59,10 @@ impl Shell {
         let saved = self.session.saved();
         self.export("Save a copy of the case", &format!("case.{EXTENSION}"), move |_, path| {
             let own = case.path().and_then(|own| own.canonicalize().ok());
-            ensure!(own.is_none() || path.canonicalize().ok() != own, "that is the case itself: give another name");
+            ensure!(
+                own.is_none() || path.canonicalize().ok() != own,
+                "that is the case itself: give another name"
+            );
             saved();
             case.to_bytes()
         });
@@ -65,19 +70,34 @@ impl Shell {
 }
 
 fn contents(case: &Case) -> Result<Text<'static>> {
-    let place = case.path().map_or("Not saved: it is only in memory.".into(), |path| path.display().to_string());
+    let place = case
+        .path()
+        .map_or("Not saved: it is only in memory.".into(), |path| path.display().to_string());
     let evidence = case.all::<Provenance>()?.into_iter().map(|saved| {
         let Provenance { source, transactions, .. } = saved.value;
-        format!("{}: {} from {source}, {}", saved.key, counted(transactions, "transaction"), date_time(saved.saved_at))
+        format!(
+            "{}: {} from {source}, {}",
+            saved.key,
+            counted(transactions, "transaction"),
+            date_time(saved.saved_at)
+        )
     });
     let hosts = case.all::<Sent>()?.into_iter().counts_by(|sent| sent.value.host);
-    let notes = case.all::<Note>()?.into_iter().map(|note| format!("{}: {}", note.key, note.value.text));
+    let notes =
+        case.all::<Note>()?.into_iter().map(|note| format!("{}: {}", note.key, note.value.text));
     let sections = [
         ("Seeds", case.all::<Seed>()?.into_iter().map(|seed| seed.key).collect_vec()),
         ("Pins", case.all::<Pin>()?.into_iter().map(|pin| pin.key).collect()),
         ("Notes", notes.collect()),
         ("Evidence", evidence.collect()),
-        ("Sent", hosts.into_iter().sorted().map(|(host, n)| format!("{} to {host}", counted(n, "request"))).collect()),
+        (
+            "Sent",
+            hosts
+                .into_iter()
+                .sorted()
+                .map(|(host, n)| format!("{} to {host}", counted(n, "request")))
+                .collect(),
+        ),
     ];
     let mut text = Text::from(place);
     for (title, rows) in sections {

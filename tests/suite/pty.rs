@@ -84,7 +84,8 @@ impl Pty {
     }
 
     fn read(&mut self, end: Instant) -> bool {
-        let chunk = end.checked_duration_since(Instant::now()).map(|left| self.output.recv_timeout(left));
+        let chunk =
+            end.checked_duration_since(Instant::now()).map(|left| self.output.recv_timeout(left));
         let Some(Ok(chunk)) = chunk else { return false };
         self.parser.process(&chunk);
         self.written.extend(chunk);
@@ -110,7 +111,8 @@ impl Pty {
 
     pub fn is_restored(&self) -> bool {
         let screen = self.screen();
-        let echoes = format!("{:?}", self.master.get_termios().unwrap().local_flags).contains("ICANON");
+        let echoes =
+            format!("{:?}", self.master.get_termios().unwrap().local_flags).contains("ICANON");
         echoes
             && !(screen.alternate_screen() || screen.hide_cursor() || screen.bracketed_paste())
             && screen.mouse_protocol_mode() == vt100::MouseProtocolMode::None

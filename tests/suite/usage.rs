@@ -23,9 +23,16 @@ fn a_named_config_must_exist() {
 /// Every command and subcommand, from the lists in `--help`.
 fn commands(home: &Home, path: Vec<String>) -> Vec<(Vec<String>, String)> {
     let help = home.text(&path.iter().map(String::as_str).chain(["--help"]).collect::<Vec<_>>());
-    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
-    let names = listed.filter(|line| !line.starts_with("   ")).filter_map(|line| line.split_whitespace().next());
-    let below = names.filter(|name| *name != "help").map(|name| [path.clone(), vec![name.into()]].concat());
+    let listed = help
+        .lines()
+        .skip_while(|line| *line != "Commands:")
+        .skip(1)
+        .take_while(|line| !line.is_empty());
+    let names = listed
+        .filter(|line| !line.starts_with("   "))
+        .filter_map(|line| line.split_whitespace().next());
+    let below =
+        names.filter(|name| *name != "help").map(|name| [path.clone(), vec![name.into()]].concat());
     let below: Vec<_> = below.flat_map(|path| commands(home, path)).collect();
     [vec![(path, help)], below].concat()
 }
@@ -53,7 +60,10 @@ fn a_flag_before_the_command_is_refused_not_ignored() {
 fn a_config_in_the_working_directory_is_not_read() {
     let home = Home::new();
     home.write("work/config.toml", "not toml");
-    home.run(&["inspect", "--from", "demo"]).current_dir(home.path().join("work")).assert().success();
+    home.run(&["inspect", "--from", "demo"])
+        .current_dir(home.path().join("work"))
+        .assert()
+        .success();
 }
 
 #[test]
@@ -71,7 +81,9 @@ fn the_workbench_names_bad_input_before_it_asks_for_a_terminal() {
     let genesis = "1A1zP1eP5QGefi2DMPTfTL5SLmv7DivfNa";
     assert!(home.error(&[&genesis.replace("Na", "Nb"), "--from", "demo"], 1).contains("checksum"));
     assert!(home.error(&[genesis, "--from", "gone.json"], 1).contains("gone.json"));
-    assert!(home.error(&[genesis, "--from", "demo", "--labels", "gone.csv"], 1).contains("gone.csv"));
+    assert!(
+        home.error(&[genesis, "--from", "demo", "--labels", "gone.csv"], 1).contains("gone.csv")
+    );
     assert!(home.error(&[], 1).contains("needs a terminal"));
     home.write("config.toml", "keys.layers.pin = ['j']");
     assert!(home.error(&[], 1).contains("also bound to keys.common.down"));

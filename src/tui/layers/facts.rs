@@ -166,8 +166,9 @@ impl Facts<'_> {
             .find_address(address)
             .map(|at| analysis.evidence.facts(&analysis.users, at));
         lines.extend(facts.into_iter().flatten().map(Line::from));
-        let lists =
-            member.illegal.map(|illegal| format!("the community's listed addresses are from {}", illegal.lists.iter().join("; ")));
+        let lists = member.illegal.map(|illegal| {
+            format!("the community's listed addresses are from {}", illegal.lists.iter().join("; "))
+        });
         lines.extend(lists.map(|lists| Line::styled(lists, theme::MUTED)));
         lines
     }

@@ -56,10 +56,12 @@ impl View<'_> {
         let found = self.pattern.find(line).unwrap_or_default();
         // LLM4TG resumes at a name, so that no figure stands without one.
         let resumes = |(range, piece): &(Range<usize>, &str)| {
-            range.start >= self.columns.start && (!line.contains('{') || piece.starts_with(char::is_alphabetic))
+            range.start >= self.columns.start
+                && (!line.contains('{') || piece.starts_with(char::is_alphabetic))
         };
         let first = pieces(line).find(resumes).map_or(line.len(), |(range, _)| range.start);
-        let visible = pieces(line).take_while_inclusive(|(range, _)| range.start < first + self.columns.len());
+        let visible = pieces(line)
+            .take_while_inclusive(|(range, _)| range.start < first + self.columns.len());
         let mut spans = Vec::new();
         for (range, piece) in visible {
             let style = match piece {
