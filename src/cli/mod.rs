@@ -11,6 +11,7 @@ mod inspect;
 mod labels;
 mod man;
 pub mod output;
+mod references;
 mod show;
 pub mod source;
 pub mod table;
@@ -51,6 +52,7 @@ enum Command {
     Show(show::Args),
     Tokens(tokens::Args),
     Features(features::Args),
+    References(references::Args),
     Ask(ask::Args),
     Clusters(clusters::Args),
     Communities(communities::Args),
@@ -111,6 +113,7 @@ impl Command {
             Command::Ask(args) => args.run(context, output),
             Command::Clusters(args) => args.run(context, output),
             Command::Communities(args) => args.run(context, output),
+            Command::References(args) => args.run(context, output),
             Command::Labels(args) => args.run(context, output),
             Command::Inspect(args) => args.run(context, output),
             Command::Warehouse(args) => args.run(context, output),

@@ -6,6 +6,7 @@ mod models;
 mod network;
 mod overlay;
 mod paths;
+mod references;
 mod sampling;
 mod sources;
 mod trace;
@@ -37,6 +38,7 @@ pub struct Config {
     pub keys: BTreeMap<String, BTreeMap<String, Vec<String>>>,
     pub subgraph: crate::subgraph::Reach,
     pub sampling: Sampling,
+    pub references: references::References,
     pub sources: BTreeMap<String, Service>,
     pub loading: Loading,
     pub warehouse: Warehousing,

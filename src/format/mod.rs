@@ -12,6 +12,8 @@ pub mod network;
 mod notes;
 pub mod plot;
 mod rendered;
+#[cfg(test)]
+mod tests;
 mod tokens;
 
 use anyhow::{Result, bail};

@@ -8,6 +8,8 @@ mod missing;
 mod node;
 mod sample;
 pub mod sketch;
+#[cfg(test)]
+mod tests;
 
 pub use cetras::{OverBudget, Sampler};
 pub use extract::{Extraction, Reach, extract};

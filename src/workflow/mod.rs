@@ -16,6 +16,7 @@ pub mod features;
 pub mod inspect;
 pub mod labels;
 pub mod models;
+pub mod references;
 pub mod save;
 pub mod source;
 pub mod tokens;

@@ -2,19 +2,23 @@
 
 mod choose;
 mod folder;
+mod rows;
+mod save;
 
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result};
-use serde::{Deserialize, Serialize};
 
 use crate::chain::{Ledger, Name};
+use crate::features::{self, Features};
 use crate::label::Class;
 use crate::source::graph_file;
 use crate::subgraph::{self, Reach, Subgraph};
 pub use choose::{Choosing, Chosen, Example};
-pub use folder::MANIFEST;
+pub use folder::{MANIFEST, Record};
+pub use rows::{Row, Rows};
+pub use save::Draft;
 
 #[derive(Debug, Clone)]
 pub struct ReferenceSet {
@@ -27,13 +31,15 @@ pub struct ReferenceSet {
 }
 
 /// How a set was made. A query is extracted in the same way.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Manifest {
     /// Such a set serves simulated queries only.
-    #[serde(default)]
     pub simulated: bool,
     pub subgraph: Reach,
+}
+
+impl Manifest {
+    pub const BASD: Self = Self { simulated: false, subgraph: Reach::BASD };
 }
 
 #[derive(Debug, Clone)]
@@ -42,6 +48,7 @@ pub struct Reference {
     /// Keeps the query out of its own references. It never goes into a prompt.
     pub address: Option<Name>,
     pub graph: Option<Graph>,
+    pub features: Option<Features>,
     profile: OnceLock<choose::Profile>,
 }
 
@@ -63,15 +70,21 @@ impl Graph {
 
 impl Reference {
     pub fn new(class: Class, address: Option<Name>, graph: Option<Graph>) -> Self {
-        Self { class, address, graph, profile: OnceLock::new() }
+        Self { class, address, graph, features: None, profile: OnceLock::new() }
     }
 
-    /// The graph around `address`, as far as the ledger holds it.
+    /// A row of features, with no graph.
+    pub fn row(class: Class, address: Name, features: Features) -> Self {
+        Self { features: Some(features), ..Self::new(class, Some(address), None) }
+    }
+
+    /// The graph and the features of `address`, as far as the ledger holds them.
     pub fn extract(class: Class, address: &str, ledger: &Ledger, reach: Reach) -> Result<Self> {
         let seed = ledger.find_address(address);
         let seed = seed.with_context(|| format!("{address} is not in this source"))?;
         let graph = Graph::Held(subgraph::extract(ledger, seed, None, reach).into());
-        Ok(Self::new(class, Some(address.into()), Some(graph)))
+        let features = features::of_address(ledger, seed).features;
+        Ok(Self { graph: Some(graph), ..Self::row(class, address.into(), features) })
     }
 }
 
