@@ -8,12 +8,10 @@ use serde_json::json;
 use super::output::{Outcome, Output};
 use crate::chain::Address;
 use crate::label::{ListProvenance, Standing};
-use crate::source::labels::{DateOrder, Options, Rejection};
-use crate::text::{counted, date, grouped, plain_line};
+use crate::source::labels::{DateOrder, Options};
+use crate::text::{counted, date, plain_line};
 use crate::workflow::Context;
-use crate::workflow::labels::{self, Answer, Import, Imported, Lookup, Status};
-
-const REJECTIONS_SHOWN: usize = 20;
+use crate::workflow::labels::{self, Answer, Import, Lookup, Status};
 
 /// Install, update, list, remove and look up address labels
 #[derive(clap::Args)]
@@ -118,35 +116,20 @@ pub fn check_files(context: &Context, output: &Output) -> Result<()> {
         return Ok(());
     }
     for reading in output.with_progress(|progress| labels::of_this_run(context, progress))? {
-        for remark in remarks(&reading.provenance, &reading.rejections, 3) {
+        for remark in labels::remarks(&reading.provenance, &reading.rejections, 3) {
             output.note(format!("note: {}: {remark}", reading.provenance.name));
         }
     }
     Ok(())
 }
 
-fn remarks(list: &ListProvenance, rejections: &[Rejection], most: usize) -> Vec<String> {
-    let shown = rejections.iter().take(most).map(|rejection| format!("rejected {rejection}"));
-    let hidden = list.rejected.saturating_sub(shown.len() as u64);
-    let more = (hidden > 0).then(|| {
-        format!("rejected {} more; `hoplens labels add --json` names them", grouped(hidden))
-    });
-    shown.chain(more).chain(list.notes.iter().cloned()).collect()
-}
-
 fn print_import(import: &Import, output: &Output) -> Result<Outcome> {
-    let text = |Imported { list, rejections, replaced }: &Imported| {
-        let replaced =
-            replaced.map(|old| format!("replaces its earlier {}", counted(old, "address")));
-        let details = replaced.into_iter().chain(remarks(list, rejections, REJECTIONS_SHOWN));
-        block(format!("Installed {} ({}): {}", list.name, list.format, list.tally()), details)
-    };
-    output.print(import, || import.lists.iter().map(text).join("\n"))?;
+    output.print(import, || import.lines().join("\n"))?;
     Ok(output.gaps(&import.gaps))
 }
 
 fn status_text(Status { list, stale }: &Status) -> String {
-    let dated = list.date.map_or("undated".into(), |date| format!("dated {date}"));
+    let dated = list.dated();
     let installed = list.installed.map(|time| date(time.as_second())).unwrap_or_default();
     let stale = if *stale { ", stale" } else { "" };
     let details = [

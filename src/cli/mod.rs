@@ -16,6 +16,7 @@ mod show;
 pub mod source;
 pub mod table;
 mod tokens;
+mod triage;
 mod warehouse;
 mod workbench;
 
@@ -56,6 +57,7 @@ enum Command {
     Ask(ask::Args),
     Clusters(clusters::Args),
     Communities(communities::Args),
+    Triage(triage::Args),
     Labels(labels::Args),
     Warehouse(warehouse::Args),
     Doctor(doctor::Args),
@@ -114,6 +116,7 @@ impl Command {
             Command::Clusters(args) => args.run(context, output),
             Command::Communities(args) => args.run(context, output),
             Command::References(args) => args.run(context, output),
+            Command::Triage(args) => args.run(context, output),
             Command::Labels(args) => args.run(context, output),
             Command::Inspect(args) => args.run(context, output),
             Command::Warehouse(args) => args.run(context, output),

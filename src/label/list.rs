@@ -1,3 +1,5 @@
+use std::fmt;
+
 use foldhash::HashMap;
 use jiff::Timestamp;
 use jiff::civil::Date;
@@ -37,7 +39,18 @@ pub struct ListProvenance {
     pub notes: Vec<String>,
 }
 
+impl fmt::Display for ListProvenance {
+    /// `OFAC SDN list (dated 2024-03-04, 384 listed)`
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ({}, {} listed)", self.title, self.dated(), grouped(self.listed))
+    }
+}
+
 impl ListProvenance {
+    pub fn dated(&self) -> String {
+        self.date.map_or("undated".into(), |date| format!("dated {date}"))
+    }
+
     /// What the list lacks.
     pub fn gaps(&self) -> impl Iterator<Item = Gap> {
         let rejected = (self.rejected > 0).then(|| {

@@ -169,6 +169,11 @@ impl Load {
             || self.caps.keys().any(|name| !ledger.history(name).is_whole())
     }
 
+    /// For a job that is as many look-ups in one.
+    pub fn multiply_budget(&mut self, times: u32) {
+        self.requests_left = self.requests_left.saturating_mul(times);
+    }
+
     /// Renews the budget and raises the caps. Repeat a call, and it goes on where it stopped.
     pub fn more(&mut self) {
         self.rounds += 1;

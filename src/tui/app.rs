@@ -19,7 +19,11 @@ use crate::workflow::Context;
 
 /// The tabs, in order.
 fn screens() -> Vec<Box<dyn AnyScreen>> {
-    vec![Box::<super::start::Start>::default(), Box::<super::layers::Layers>::default()]
+    vec![
+        Box::<super::start::Start>::default(),
+        Box::<super::layers::Layers>::default(),
+        Box::<super::queue::Queue>::default(),
+    ]
 }
 
 pub(super) fn all_actions() -> Vec<ActionId> {

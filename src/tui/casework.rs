@@ -26,17 +26,17 @@ impl Shell {
     pub fn edit_note(&mut self, subject: String) {
         let old = self.session.annotations.notes.get(&subject).cloned().unwrap_or_default();
         let title = format!("Note on {}", abbreviated(&subject));
-        let save = move |shell: &mut Shell, text: String| {
-            if text.is_empty() {
-                shell.session.annotations.notes.remove(&subject);
-                return shell.session.save(move |case| case.remove::<Note>(&subject));
-            }
-            shell.session.annotations.notes.insert(subject.clone(), text.clone());
-            shell
-                .session
-                .save(move |case| case.put(&subject, &Note { subject: subject.clone(), text }));
-        };
+        let save = move |shell: &mut Shell, text| shell.set_note(subject, text);
         self.show(Prompt::on_shell(title, save).filled(&old));
+    }
+
+    pub fn set_note(&mut self, subject: String, text: String) {
+        if text.is_empty() {
+            self.session.annotations.notes.remove(&subject);
+            return self.session.save(move |case| case.remove::<Note>(&subject));
+        }
+        self.session.annotations.notes.insert(subject.clone(), text.clone());
+        self.session.save(move |case| case.put(&subject, &Note { subject: subject.clone(), text }));
     }
 
     /// Lists what the case holds, and offers a copy to hand over.

@@ -21,6 +21,7 @@ pub mod theme;
 pub mod widgets;
 
 pub mod layers;
+pub mod queue;
 pub mod start;
 
 use std::io::{IsTerminal, stdin, stdout};

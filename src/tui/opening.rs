@@ -9,6 +9,7 @@ use super::action::Global;
 use super::app::App;
 use super::jobs::Worker;
 use super::layers::Layers;
+use super::queue::Queue;
 use super::screen::Screen;
 use super::shell::{Request, Shell};
 use super::start::Start;
@@ -17,10 +18,11 @@ use crate::demo;
 use crate::progress::Cancelled;
 use crate::source::Source;
 use crate::store::case::{Case, Seed};
-use crate::workflow::Context;
+use crate::triage::Alerts;
 use crate::workflow::case::{self, Annotations, Replay, Settings};
 use crate::workflow::explore::{Size, Target};
 use crate::workflow::source::{self, DEMO, Options};
+use crate::workflow::{Context, triage};
 
 const OPENING: &str = "Opening";
 
@@ -38,6 +40,9 @@ pub struct Opening {
 pub enum Subject {
     Seed(Target),
     Case(PathBuf),
+    /// Addresses for the Queue, in a file or already read.
+    ListFile(PathBuf),
+    List(Alerts),
 }
 
 impl FromStr for Subject {
@@ -49,6 +54,7 @@ impl FromStr for Subject {
             path.extension().is_some_and(|ending| ending == "hoplens") || Case::is_case(&path);
         match is_case {
             true => Ok(Self::Case(path)),
+            false if triage::is_list(&path) => Ok(Self::ListFile(path)),
             false if path.exists() => path.to_string_lossy().parse().map(Self::Seed),
             false => text.parse().map(Self::Seed),
         }
@@ -148,6 +154,12 @@ impl Opening {
                 layers.open(target, self.size, self.at_launch, shell);
             }),
             Some(Subject::Case(path)) => self.open_case(path, replays, shell),
+            Some(Subject::ListFile(path)) => {
+                Queue::open_file(path, !replays, self.at_launch, shell);
+            }
+            Some(Subject::List(alerts)) => {
+                shell.tell(move |queue: &mut Queue, shell| queue.open(alerts, !replays, shell));
+            }
             None => {}
         }
     }

@@ -21,6 +21,7 @@ pub mod save;
 pub mod source;
 pub mod tokens;
 pub mod trace;
+pub mod triage;
 pub mod warehouse;
 
 pub use context::Context;

@@ -12,5 +12,6 @@ pub mod pty;
 pub mod replay;
 mod services;
 pub mod support;
+mod triage;
 mod usage;
 mod warehouse;

@@ -1,12 +1,13 @@
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use encoding_rs_io::DecodeReaderBytes;
 use flate2::read::MultiGzDecoder;
 
 use super::workbook::{self, Sheet};
+use crate::source::contain::contain;
 
 /// The most that a file may hold, packed or unpacked.
 pub const MAX_BYTES: u64 = 512 << 20;
@@ -47,17 +48,22 @@ impl Document {
         }
         ensure!(!bytes.is_empty(), "it is empty");
         if bytes.starts_with(b"PK\x03\x04") {
-            return workbook::sheets(&bytes).map(Self::Workbook);
+            let sheets = contain(|| workbook::sheets(&bytes)).context("the workbook is damaged")?;
+            return sheets.map(Self::Workbook);
         }
-        let mut text = read_all(DecodeReaderBytes::new(&bytes[..]), bytes.len() as u64)?;
-        drop(bytes);
+        // Borrowed text is UTF-8 already, and a large list should not be held twice.
+        let mut text = match encoding_rs::UTF_8.decode(&bytes).0 {
+            Cow::Owned(text) => text.into_bytes(),
+            Cow::Borrowed(text) => {
+                bytes.drain(..bytes.len() - text.len());
+                bytes
+            }
+        };
         if memchr::memchr(0, &text).is_some() {
             bail!("it is neither text nor an xlsx workbook: save it as CSV in UTF-8, or as xlsx");
         }
         unify_line_ends(&mut text);
-        let text = String::from_utf8(text)
-            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into());
-        Ok(Self::Text(text))
+        Ok(Self::Text(String::from_utf8(text)?))
     }
 }
 

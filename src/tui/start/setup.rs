@@ -92,9 +92,7 @@ pub(super) fn labels(shell: &mut Shell) {
 fn install(shell: &mut Shell, import: impl FnOnce(&Worker) -> Result<Import> + Send + 'static) {
     shell.try_spawn("Installing labels", import, |start: &mut Start, shell, import| {
         start.look_again();
-        let mut text = Text::from_iter(import.lists.iter().map(|imported| {
-            format!("Installed {}: {}", imported.list.name, imported.list.tally())
-        }));
+        let mut text = Text::from_iter(import.lines());
         text.extend(theme::gap_list(&import.gaps));
         shell.show(Pager::new("Labels", text));
         shell.tell(|layers: &mut Layers, shell| layers.reload(shell));

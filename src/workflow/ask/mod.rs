@@ -45,6 +45,8 @@ pub struct Prepared {
     pub composer: Composer,
     /// How the query was extracted, if not as the user's own view of it.
     pub extraction: Option<Reach>,
+    /// Under [`Choice::Nearest`], the class of the nearest reference.
+    pub nearest_class: Option<crate::label::Class>,
     /// The references that could not be read, each by name.
     pub problems: Vec<String>,
 }
@@ -118,6 +120,7 @@ pub fn prepare(
     let problems =
         set.iter().flat_map(|set| &set.problems).cloned().chain(chosen.problems).collect();
     Ok(Prepared {
+        nearest_class: chosen.nearest_class,
         composer: Composer::new(templates(context)?.into(), query, brief),
         extraction,
         problems,

@@ -7,36 +7,15 @@ use jiff::tz::TimeZone;
 use reqwest::{Method, Url};
 use serde::Serialize;
 
-use super::files;
+use super::{Import, Imported, files};
 use crate::chain::Gap;
 use crate::config::{Download, host_of};
 use crate::label::{ListProvenance, Standing};
 use crate::progress::Progress;
-use crate::source::labels::{self, Options, Reading, Rejection};
+use crate::source::labels::{self, Options, Reading};
 use crate::source::table::MAX_BYTES;
 use crate::store::labels::Shelf;
 use crate::workflow::Context;
-
-/// What `add` or `update` installed.
-#[derive(Debug, Serialize)]
-pub struct Import {
-    /// Distinct, over all of the lists.
-    pub addresses: u64,
-    pub listed: u64,
-    pub rejected: u64,
-    pub lists: Vec<Imported>,
-    /// The downloads that failed.
-    pub gaps: Vec<Gap>,
-}
-
-#[derive(Debug, Serialize)]
-pub struct Imported {
-    #[serde(flatten)]
-    pub list: ListProvenance,
-    pub rejections: Vec<Rejection>,
-    /// How many addresses the list had that this one replaced.
-    pub replaced: Option<u64>,
-}
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Status {

@@ -1,6 +1,7 @@
 //! Finding the labels of the addresses at hand, and keeping the installed lists.
 
 mod files;
+mod import;
 mod install;
 
 use std::collections::BTreeMap;
@@ -17,7 +18,8 @@ use crate::progress::Progress;
 use crate::store::labels::Shelf;
 use crate::text::counted;
 pub use files::{ReadFiles, of_this_run};
-pub use install::{Import, Imported, Status, add, installed, remove, update, update_hosts};
+pub use import::{Import, Imported, remarks};
+pub use install::{Status, add, installed, remove, update, update_hosts};
 
 /// What to say wherever a result would rest on labels and there are none.
 pub const NONE_LOADED: &str =

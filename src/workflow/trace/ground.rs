@@ -18,7 +18,7 @@ pub struct Ground {
     pub(super) rules: Rules,
     pub(super) source: String,
     pub(super) current_height: Option<u32>,
-    pub(super) gaps: Vec<Gap>,
+    pub gaps: Vec<Gap>,
 }
 
 impl Ground {

@@ -1,0 +1,149 @@
+use std::collections::BTreeMap;
+use std::fmt;
+
+use anyhow::Result;
+use foldhash::HashMap;
+use itertools::Itertools;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::{Alert, Alerts, Group, Outcome, Screened, groups};
+use crate::chain::Gap;
+use crate::community::Analysis;
+use crate::label::ListProvenance;
+use crate::store::case::{Case, Entry};
+use crate::text::grouped;
+use crate::trace::{Scope, Screening, SharedCommunity, Tracer};
+
+/// A screened list. It holds all that its screen and exports show, so they need no source.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Queue {
+    pub alerts: Alerts,
+    /// By address.
+    pub results: BTreeMap<String, Screened>,
+    pub groups: Vec<Group>,
+    /// `None` where only the label lists were consulted.
+    pub source: Option<String>,
+    pub simulated: bool,
+    pub lists: Vec<ListProvenance>,
+    /// What the screening as a whole lacks.
+    pub gaps: Vec<Gap>,
+}
+
+/// Under [`Queue::key`], as is its evidence.
+impl Entry for Queue {
+    const KIND: &'static str = "queue";
+}
+
+/// How many rows have each outcome.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Tally(pub BTreeMap<Outcome, usize>);
+
+impl Queue {
+    /// `shortfalls` say, by address, why a server did not give a whole history.
+    pub fn screen(
+        alerts: Alerts,
+        analysis: &Analysis,
+        scope: &Scope,
+        shortfalls: &HashMap<String, String>,
+    ) -> Self {
+        let (ledger, labels) = (&analysis.users.ledger, &analysis.labels);
+        let tracer = Tracer::new(ledger, labels, &analysis.users.wallets);
+        let screening = Screening::new(&tracer, scope);
+        let screen = |&address: &&str| {
+            let mut exposure = screening.exposure(address);
+            if let Some(illegal) = analysis.membership(address).and_then(|found| found.illegal) {
+                let (wallets, listed_addresses) = (illegal.size, illegal.listed.len());
+                exposure.add_community(SharedCommunity { wallets, listed_addresses });
+            }
+            let shortfall = shortfalls.get(address).map(String::as_str);
+            (address.to_owned(), Screened::new(exposure, ledger, shortfall))
+        };
+        let addresses = alerts.addresses();
+        Self {
+            results: addresses.par_iter().map(screen).collect(),
+            groups: groups::find(analysis, &addresses),
+            source: None,
+            simulated: ledger.coverage().simulated,
+            lists: labels.provenance.clone(),
+            gaps: ledger.gaps().to_vec(),
+            alerts,
+        }
+    }
+
+    /// A changed file is another queue, so tomorrow's `alerts.csv` does not replace today's.
+    pub fn key(alerts: &Alerts) -> String {
+        format!("queue {} {:.8}", alerts.name, alerts.sha256)
+    }
+
+    /// A case's queues, the one that was screened last at the end.
+    pub fn all(case: &Case) -> Result<Vec<Self>> {
+        let saved = case.all::<Self>()?.into_iter().sorted_by_key(|saved| saved.saved_at);
+        Ok(saved.map(|saved| saved.value).collect())
+    }
+
+    /// `None` for an invalid row.
+    pub fn result(&self, alert: &Alert) -> Option<&Screened> {
+        self.results.get(alert.valid()?)
+    }
+
+    pub fn outcome(&self, alert: &Alert) -> Outcome {
+        self.result(alert).map_or(Outcome::Invalid, |result| result.outcome)
+    }
+
+    pub fn reason<'a>(&'a self, alert: &'a Alert) -> &'a str {
+        let reason = self.result(alert).map(|result| &result.reason).or(alert.problem.as_ref());
+        reason.map_or("", String::as_str)
+    }
+
+    /// For each row, the place of the first with its address.
+    pub fn firsts(&self) -> Vec<usize> {
+        let mut firsts = HashMap::default();
+        let rows = self.alerts.rows.iter().enumerate();
+        rows.map(|(at, alert)| alert.valid().map_or(at, |a| *firsts.entry(a).or_insert(at)))
+            .collect()
+    }
+
+    /// The rows' places, the gravest evidence first, with duplicates together.
+    pub fn ranked(&self) -> Vec<usize> {
+        let firsts = self.firsts();
+        let rank = |&at: &usize| {
+            let result = self.result(&self.alerts.rows[at]);
+            (result.is_none(), result.map(Screened::rank), firsts[at], at)
+        };
+        (0..firsts.len()).sorted_by_cached_key(rank).collect()
+    }
+
+    /// Each address's groups, the closest first.
+    pub fn memberships(&self) -> HashMap<&str, Vec<usize>> {
+        let mut memberships = HashMap::<_, Vec<_>>::default();
+        for (at, group) in self.groups.iter().enumerate() {
+            for address in &group.addresses {
+                memberships.entry(address.as_str()).or_default().push(at);
+            }
+        }
+        memberships
+    }
+
+    /// As [`Self::ranked`], but each row draws the rest of its closest group up behind it.
+    pub fn grouped(&self) -> Vec<usize> {
+        let (memberships, mut leaders) = (self.memberships(), HashMap::default());
+        let led = self.ranked().into_iter().enumerate().map(|(rank, at)| {
+            let closest = self.alerts.rows[at].valid().and_then(|a| memberships.get(a)?.first());
+            (closest.map_or(rank, |group| *leaders.entry(group).or_insert(rank)), rank, at)
+        });
+        led.sorted().map(|(.., at)| at).collect()
+    }
+
+    pub fn tally(&self) -> Tally {
+        let outcomes = self.alerts.rows.iter().map(|alert| self.outcome(alert));
+        Tally(outcomes.counts().into_iter().collect())
+    }
+}
+
+impl fmt::Display for Tally {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let counts = self.0.iter().map(|(outcome, &count)| format!("{} {outcome}", grouped(count)));
+        write!(f, "{}", counts.format(", "))
+    }
+}

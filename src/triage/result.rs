@@ -1,0 +1,153 @@
+use std::cmp::Reverse;
+
+use serde::{Deserialize, Serialize};
+use strum::Display;
+
+use crate::chain::{Gap, Ledger, Sats};
+use crate::community::EvidenceClass;
+use crate::label::Standing;
+use crate::text::{counted, grouped};
+use crate::trace::{Exposure, Side};
+
+/// In the order of the queue.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Display,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "lowercase")]
+pub enum Outcome {
+    Listed,
+    Exposed,
+    /// Nothing was found, but not all was searched.
+    Incomplete,
+    /// Within the limits. Never "clean".
+    #[strum(serialize = "none found")]
+    NoneFound,
+    Invalid,
+}
+
+impl Outcome {
+    /// The rows that the evidence leaves open, where a model's lead can help.
+    pub fn is_remainder(self) -> bool {
+        matches!(self, Self::Incomplete | Self::NoneFound)
+    }
+}
+
+/// What screening found for one address.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Screened {
+    pub outcome: Outcome,
+    pub reason: String,
+    /// With only its own gaps: the queue has those of the ledger.
+    pub exposure: Exposure,
+}
+
+impl Screened {
+    /// `shortfall` is why a server did not give the whole history.
+    pub fn new(mut exposure: Exposure, ledger: &Ledger, shortfall: Option<&str>) -> Self {
+        let address = exposure.address.clone();
+        exposure
+            .gaps
+            .retain(|gap| gap.subject.as_ref() == Some(&address) && !ledger.gaps().contains(gap));
+        let lack = lack(&exposure, ledger, shortfall);
+        let (outcome, reason) = match (finding(&exposure), &lack) {
+            (Some(found), _) => found,
+            (None, _) if exposure.lists.is_empty() => {
+                (Outcome::Incomplete, "not screened: no labels are loaded".into())
+            }
+            (None, Some(lack)) => (Outcome::Incomplete, lack.clone() + &aside(&exposure)),
+            (None, None) => (Outcome::NoneFound, none_found(&exposure, ledger) + &aside(&exposure)),
+        };
+        exposure.gaps = lack
+            .map(|lack| Gap::missing("its history is incomplete").about(lack))
+            .into_iter()
+            .collect();
+        Self { outcome, reason, exposure }
+    }
+
+    /// By evidence alone, the gravest first.
+    pub(super) fn rank(&self) -> impl Ord + use<> {
+        let Exposure { class, findings, .. } = &self.exposure;
+        (self.outcome, class.is_none(), *class, Reverse(self.exposed_sats()), findings.is_empty())
+    }
+
+    /// In and out together.
+    pub fn exposed_sats(&self) -> Sats {
+        let verdict = self.exposure.verdict();
+        verdict.inbound_sats + verdict.outbound_sats
+    }
+
+    /// Only these say who owns the address, so only these may be shown in red.
+    pub fn implicates(&self) -> bool {
+        self.exposure.class.is_some_and(EvidenceClass::implicates)
+    }
+}
+
+/// Sharing a community is not exposure.
+fn finding(exposure: &Exposure) -> Option<(Outcome, String)> {
+    let class = exposure.class?;
+    let reason = match class {
+        EvidenceClass::CommunityOnly => return None,
+        EvidenceClass::Listed => {
+            return Some((Outcome::Listed, exposure.labels.first()?.to_string()));
+        }
+        EvidenceClass::SameWallet => {
+            let wallet = exposure.wallet.as_ref()?;
+            format!("same wallet as {}: {}", wallet.label.name, wallet.summary())
+        }
+        _ => {
+            // A victim who was refunded is first of all one who paid.
+            let paid = class == EvidenceClass::PaidListed;
+            let strongest = exposure.findings.iter().find(|f| !paid || f.side == Side::Outbound)?;
+            let title = if paid { class.to_string() } else { strongest.title().into() };
+            let name =
+                strongest.paths.first().map(|path| format!("; listed as {}", path.label.name));
+            format!("{title}: {}{}", strongest.amount(), name.unwrap_or_default())
+        }
+    };
+    Some((Outcome::Exposed, reason))
+}
+
+/// What keeps the search of this address from being whole.
+fn lack(exposure: &Exposure, ledger: &Ledger, shortfall: Option<&str>) -> Option<String> {
+    let history = exposure.history;
+    // Blocks that end years ago are no evidence that an address has never been used.
+    let reported = ledger.coverage().histories.contains_key(exposure.address.as_str());
+    let held = match (history.held, history.total) {
+        (0, _) if !reported && shortfall.is_some() => Some("history unavailable".into()),
+        (0, _) if !reported => Some("the source does not hold its history".into()),
+        (held, None) => Some(format!("seen only in passing, in {}", counted(held, "transaction"))),
+        (held, Some(total)) if held < total => {
+            Some(format!("{} of {} searched", grouped(held), counted(total, "transaction")))
+        }
+        _ => exposure.gaps.first().map(|gap| gap.summary.clone()),
+    };
+    match (held, shortfall) {
+        (Some(held), Some(cause)) => Some(format!("{held}: {cause}")),
+        (held, cause) => held.or(cause.map(Into::into)),
+    }
+}
+
+fn none_found(exposure: &Exposure, ledger: &Ledger) -> String {
+    let until = ledger.whole_through().map(|height| format!(" up to block {}", grouped(height)));
+    match exposure.history.held {
+        0 => "it has no transactions".into(),
+        held => format!(
+            "none found in its {}{}",
+            counted(held, "transaction"),
+            until.unwrap_or_default()
+        ),
+    }
+}
+
+/// What is not exposure, but worth the analyst's glance.
+fn aside(exposure: &Exposure) -> String {
+    let label = exposure.labels.first().map(|label| match label.standing {
+        Standing::Service => format!("a service, {}", label.name),
+        _ => format!("labelled {}", label.name),
+    });
+    let finding =
+        exposure.findings.first().map(|finding| format!("{}, not exposure", finding.title()));
+    let community = exposure.community.map(|_| EvidenceClass::CommunityOnly.to_string());
+    [label, finding, community].into_iter().flatten().map(|aside| format!("; {aside}")).collect()
+}
