@@ -1,8 +1,9 @@
 //! In-process benchmarks. `cargo bench` runs all of them, `cargo bench -- NAME` some.
 
+mod sampling;
 pub mod timing;
 
-const BENCHMARKS: &[(&str, fn())] = &[];
+const BENCHMARKS: &[(&str, fn())] = &[("sampling", sampling::run)];
 
 fn main() {
     let wanted: Vec<String> =

@@ -6,6 +6,7 @@ mod ask;
 mod clusters;
 mod communities;
 mod files;
+mod graphs;
 mod labels;
 pub mod model_server;
 pub mod pty;
