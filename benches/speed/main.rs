@@ -1,9 +1,10 @@
 //! In-process benchmarks. `cargo bench` runs all of them, `cargo bench -- NAME` some.
 
+mod prompts;
 mod sampling;
 pub mod timing;
 
-const BENCHMARKS: &[(&str, fn())] = &[("sampling", sampling::run)];
+const BENCHMARKS: &[(&str, fn())] = &[("prompts", prompts::run), ("sampling", sampling::run)];
 
 fn main() {
     let wanted: Vec<String> =

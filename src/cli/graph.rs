@@ -9,8 +9,8 @@ use super::source::SourceArgs;
 use crate::config::Config;
 use crate::format::{Encoding, Format};
 use crate::subgraph::{Extraction, Sample};
-use crate::workflow::Context;
 use crate::workflow::explore::{self, Exploration, Size, Target};
+use crate::workflow::{Context, case};
 
 #[derive(Debug, Clone, Default, clap::Args)]
 #[command(next_help_heading = "Subgraph", about = None, long_about = None)]
@@ -62,7 +62,8 @@ pub fn explore(
     output: &Output,
 ) -> Result<Exploration> {
     if let Target::File(path) = target {
-        return output.with_progress(|progress| explore::from_file(context, path, progress));
+        let file = output.with_progress(|progress| explore::from_file(context, path, progress))?;
+        return case::record(context, "", &file).map(|()| file);
     }
     let source = source.open(context, output)?;
     let load = &mut source.load();
@@ -72,6 +73,7 @@ pub fn explore(
         output
             .note(format!("note: the seed is {seed}, the transaction's main payer, or else payee"));
     }
+    case::record(context, source.name(), &exploration)?;
     Ok(exploration)
 }
 

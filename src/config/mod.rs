@@ -21,7 +21,7 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 
 pub use labels::Download;
-pub use models::{Asking, Choice, Model, Provider, Server, Window, parse_base_url};
+pub use models::{Asking, Choice, Model, Provider, Server, Window, is_loopback, parse_base_url};
 pub use network::{Network, Proxy, host_of};
 pub use paths::Paths;
 pub use sampling::Sampling;

@@ -1,5 +1,6 @@
 //! The language models that the user has set up, and how they are asked.
 
+use std::net::IpAddr;
 use std::num::{NonZeroU32, NonZeroUsize};
 
 use itertools::Itertools;
@@ -105,6 +106,13 @@ impl super::Config {
         })
     }
 
+    /// What a window leaves for a prompt.
+    pub fn room_in(&self, window: &Window) -> usize {
+        let model = self.models.iter().find(|model| model.name == window.name);
+        let reply = self.ask.reply_tokens_for(model, Some(window.context_tokens));
+        window.context_tokens.saturating_sub(reply)
+    }
+
     /// The model's own tokenizer, if it is one of ours.
     pub fn encoding_of(&self, model: &Model) -> Option<Encoding> {
         let by_name = || match get_tokenizer(&model.model)? {
@@ -120,7 +128,35 @@ impl super::Config {
     }
 }
 
+impl Asking {
+    /// The room for a reply: the model's own, or else the usual, up to an eighth of its window.
+    pub fn reply_tokens_for(&self, model: Option<&Model>, window: Option<usize>) -> usize {
+        let usual =
+            self.reply_tokens.get().min(window.map_or(usize::MAX, |window| window.div_ceil(8)));
+        model.and_then(|model| model.reply_tokens).map_or(usual, Into::into)
+    }
+}
+
 impl Model {
+    /// With no window, tokenizer or prices of its own.
+    pub fn new(name: String, server: Server, model: String) -> Self {
+        let Server { provider, base_url, api_key_env, .. } = server;
+        let (context_tokens, encoding, input_price, output_price, reply_tokens) =
+            Default::default();
+        Self {
+            name,
+            provider,
+            base_url,
+            model,
+            context_tokens,
+            encoding,
+            api_key_env,
+            input_price,
+            output_price,
+            reply_tokens,
+        }
+    }
+
     pub fn server(&self) -> Server {
         let Self { name, provider, base_url, api_key_env, .. } = self.clone();
         Server { name, provider, base_url, api_key_env }
@@ -140,6 +176,11 @@ pub(super) fn checked<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<
         }
         None => Ok(models),
     }
+}
+
+pub fn is_loopback(url: &Url) -> bool {
+    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
+    host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
 }
 
 pub fn parse_base_url(text: &str) -> Result<Url, &'static str> {

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::protocol::{self, Description, llama_cpp};
 use super::{Chat, Connection, Count, Spending};
-use crate::config::{Asking, Config, Model, Provider, host_of};
+use crate::config::{Asking, Config, Model, Provider, host_of, is_loopback};
 use crate::format::Encoding;
 use crate::http::{Http, HttpError};
 use crate::text::grouped;
@@ -68,6 +68,11 @@ impl Client {
         }
     }
 
+    /// Whether a prompt stays on this machine, as far as can be told.
+    pub fn is_local(&self) -> bool {
+        is_loopback(&self.model.base_url) && !self.is_named_cloud()
+    }
+
     pub(super) fn is_named_cloud(&self) -> bool {
         [":cloud", "-cloud"].iter().any(|suffix| self.model.model.ends_with(suffix))
     }
@@ -108,8 +113,7 @@ impl Client {
     }
 
     pub fn reply_tokens(&self) -> usize {
-        let share = self.window().map_or(usize::MAX, |window| window.div_ceil(8));
-        self.model.reply_tokens.map_or(self.settings.reply_tokens.get().min(share), Into::into)
+        self.settings.reply_tokens_for(Some(&self.model), self.window())
     }
 
     /// What the window leaves for a prompt.

@@ -5,11 +5,13 @@ use std::sync::Arc;
 use anyhow::Result;
 use itertools::Itertools;
 use minijinja::{Value, context, value::Serde};
+use rayon::prelude::*;
 
-use super::references::Example;
+use super::references::{Example, Material};
 use super::task::{classify_schema, overview_schema};
 use super::{Prompt, Quiz, Shot, Shots, Task, Templates, anonymous, facts};
 use crate::chain::Gap;
+use crate::features::{Column, spelled};
 use crate::format::{self, Format, Rendered, Subject};
 use crate::subgraph::{NodeId, Sample, Sampler, Subgraph};
 use crate::text::{counted, grouped};
@@ -21,6 +23,8 @@ pub struct Query {
     pub pins: Vec<NodeId>,
     /// What the whole subgraph lacks.
     pub gaps: Vec<Gap>,
+    /// With them, a classification shows features and no graphs.
+    pub features: Option<Vec<(&'static Column, f64)>>,
 }
 
 /// What a prompt is to say.
@@ -59,9 +63,12 @@ impl Composer {
         let subgraph = query.sampler.subgraph();
         brief.question = anonymous(&brief.question, subgraph);
         let facts = if brief.task == Task::Metrics { Vec::new() } else { facts(subgraph) };
-        let sampler = |example: &Example| Sampler::new(example.graph.clone(), brief.rng_seed);
+        let sampler = |example: &Example| match &example.material {
+            Material::Graph(graph) => Some(Sampler::new(graph.clone(), brief.rng_seed)),
+            Material::Features(_) => None,
+        };
         Self {
-            samplers: brief.examples.iter().map(sampler).collect(),
+            samplers: brief.examples.par_iter().filter_map(sampler).collect(),
             templates,
             query,
             brief,
@@ -69,7 +76,7 @@ impl Composer {
         }
     }
 
-    pub fn subgraph(&self) -> &Arc<Subgraph> {
+    fn subgraph(&self) -> &Arc<Subgraph> {
         self.query.sampler.subgraph()
     }
 
@@ -90,7 +97,8 @@ impl Composer {
 
     /// The target past which no graph grows.
     pub fn largest(&self) -> usize {
-        let samplers = self.samplers.iter().chain([&self.query.sampler]);
+        let query = self.query.features.is_none().then_some(&self.query.sampler);
+        let samplers = self.samplers.iter().chain(query);
         samplers.map(|sampler| sampler.subgraph().node_count()).max().unwrap_or(1)
     }
 
@@ -99,7 +107,53 @@ impl Composer {
         &examples[..examples.partition_point(|example| example.rank < per_class)]
     }
 
-    pub(super) fn shaped(&self, Shape { per_class, nodes }: Shape) -> Result<Prompt> {
+    pub(super) fn shaped(&self, shape: Shape) -> Result<Prompt> {
+        match &self.query.features {
+            Some(features) => self.of_features(features, shape.per_class),
+            None => self.of_graphs(shape),
+        }
+    }
+
+    fn of_features(&self, features: &[(&'static Column, f64)], per_class: usize) -> Result<Prompt> {
+        let row = |features: &[(&Column, f64)]| {
+            features
+                .iter()
+                .map(|(column, value)| format!("{} = {}", column.name, spelled(*value)))
+                .join(", ")
+        };
+        let reference = |example: &Example| match &example.material {
+            Material::Features(own) => {
+                Some(context! { class => example.class.name(), features => row(own) })
+            }
+            Material::Graph(_) => None,
+        };
+        let described = |(column, _): &(&Column, f64)| context! { name => column.name, meaning => column.meaning.as_str() };
+        let (examples, gaps) = (self.examples(per_class), self.query.gaps.clone());
+        let shots = self.shots(examples);
+        let values = context! {
+            features => features.iter().map(described).collect_vec(),
+            references => examples.iter().filter_map(reference).collect_vec(),
+            missing_classes => Value::from(Serde(shots.missing_classes())),
+            query => context! { features => row(features), gaps => self.summaries(&gaps) },
+        };
+        Ok(Prompt {
+            task: Task::Classify,
+            text: self.templates.render("classify-features.txt", values)?,
+            schema: Some(classify_schema()),
+            sample: self.query.sampler.sample(1, &[]),
+            nodes: None,
+            shots,
+            gaps,
+            features: features.iter().map(|(column, value)| (column.name.into(), *value)).collect(),
+            quiz: None,
+        })
+    }
+
+    fn summaries(&self, gaps: &[Gap]) -> Vec<String> {
+        gaps.iter().map(|gap| anonymous(&gap.summary, self.subgraph())).collect()
+    }
+
+    fn of_graphs(&self, Shape { per_class, nodes }: Shape) -> Result<Prompt> {
         let Brief { task, ref question, format, rng_seed, .. } = self.brief;
         let (examples, graphs) = (self.examples(per_class), self.graphs(per_class));
         let target = |place: usize| (nodes + graphs - 1 - place) / graphs;
@@ -126,7 +180,7 @@ impl Composer {
                 graph,
                 facts => self.facts.clone(),
                 extent => extent(&sample),
-                gaps => gaps.iter().map(|gap| anonymous(&gap.summary, self.subgraph())).collect_vec(),
+                gaps => self.summaries(&gaps),
             },
         };
         let schema = match task {
@@ -135,7 +189,17 @@ impl Composer {
             Task::Metrics | Task::Question => quiz.as_ref().map(Quiz::schema),
         };
         let text = self.templates.render(&format!("{task}.txt"), values)?;
-        Ok(Prompt { task, text, schema, sample, shots, gaps, features: Vec::new(), quiz })
+        Ok(Prompt {
+            task,
+            text,
+            schema,
+            sample,
+            nodes: Some(target(0)),
+            shots,
+            gaps,
+            features: Vec::new(),
+            quiz,
+        })
     }
 
     /// The compact format's legend, which a prompt needs once, and the graph itself.

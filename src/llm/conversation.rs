@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::answer::json_in;
 use super::{Chat, Consensus, Prompt, Reading, Reply, Shots, Status, Task, without_identifiers};
 use crate::chain::Gap;
 use crate::format::{self, Format};
@@ -93,19 +92,28 @@ impl Conversation {
         without_identifiers(text, node_of).into_owned()
     }
 
-    /// What `model` is sent for the last turn: its own replies only, without turns that failed.
-    /// `None` for a follow-up if it never answered the prompt.
+    pub fn prompt(&self) -> &str {
+        self.chat.messages.first().map_or("", |message| &message.content)
+    }
+
+    /// What `model` is sent for the last turn. `None` for a follow-up if it never answered.
     pub fn chat_for(&self, model: &str) -> Option<Chat> {
-        let (last, earlier) = self.turns.split_last()?;
-        let Some(follow_up) = &last.follow_up else { return Some(self.chat.clone()) };
-        let (mut chat, mut reply) = (self.chat.clone(), earlier.first()?.text_of(model)?);
-        for turn in earlier {
+        match &self.turns.last()?.follow_up {
+            Some(follow_up) => self.next_chat(model, &follow_up.sent),
+            None => Some(self.chat.clone()),
+        }
+    }
+
+    /// The prompt and the model's own replies, without turns that failed, and then `question`.
+    pub fn next_chat(&self, model: &str, question: &str) -> Option<Chat> {
+        let (mut chat, mut reply) = (self.chat.clone(), self.turns.first()?.text_of(model)?);
+        for turn in &self.turns {
             if let (Some(asked), Some(text)) = (&turn.follow_up, turn.text_of(model)) {
                 chat = chat.followed_by(reply, &asked.sent);
                 reply = text;
             }
         }
-        Some(chat.followed_by(reply, &follow_up.sent))
+        Some(chat.followed_by(reply, question))
     }
 
     /// Adds an answer to the last turn.
@@ -124,30 +132,6 @@ impl Conversation {
         Some(Consensus::of(
             answers.iter().map(|a| (a.reply.model.as_str(), &a.reading.ranking[..])),
         ))
-    }
-}
-
-impl Answer {
-    /// What to know before trusting it, as the answer to `task`.
-    pub fn warnings(&self, task: Task) -> Vec<String> {
-        let Self { reply, reading } = self;
-        let malformed = match task {
-            _ if reply.status != Status::Complete => None,
-            Task::Classify if reading.ranking.is_empty() => {
-                Some("it names no class as asked, so it casts no vote")
-            }
-            Task::Overview | Task::Metrics if json_in(&reply.text).is_none() => {
-                Some("it is not the JSON that was asked for")
-            }
-            _ => None,
-        };
-        reply
-            .problem
-            .iter()
-            .cloned()
-            .chain(malformed.map(Into::into))
-            .chain(reply.notes.clone())
-            .collect()
     }
 }
 

@@ -81,7 +81,7 @@ mod tests {
     use super::*;
     use crate::format::Format;
     use crate::label::Class;
-    use crate::llm::references::Example;
+    use crate::llm::references::{Example, Material};
     use crate::llm::{Brief, Query, Task};
     use crate::subgraph::{Sampler, sketch};
 
@@ -89,7 +89,12 @@ mod tests {
 
     fn composer(task: Task, per_class: usize, format: Format) -> Composer {
         let graph = Arc::new(sketch::around("a0", sketch::payments(200, 1)));
-        let example = |(rank, class)| Example { class, rank, address: None, graph: graph.clone() };
+        let example = |(rank, class)| Example {
+            class,
+            rank,
+            address: None,
+            material: Material::Graph(graph.clone()),
+        };
         let picks = itertools::iproduct!(0..per_class, [Class::Exchange, Class::Pool]);
         let brief = Brief {
             task,
@@ -99,7 +104,12 @@ mod tests {
             set: Some("sketches".into()),
             examples: picks.map(example).collect(),
         };
-        let query = Query { sampler: Sampler::new(graph.clone(), 1), pins: vec![], gaps: vec![] };
+        let query = Query {
+            sampler: Sampler::new(graph.clone(), 1),
+            pins: vec![],
+            gaps: vec![],
+            features: None,
+        };
         Composer::new(Arc::default(), query, brief)
     }
 

@@ -27,6 +27,7 @@ mod reply;
 mod spending;
 mod task;
 mod templates;
+mod transcript;
 
 pub use answer::Guess;
 pub use chat::{Chat, Message, Role};

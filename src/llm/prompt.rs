@@ -16,6 +16,8 @@ pub struct Prompt {
     pub schema: Option<Value>,
     /// The query's nodes that are shown.
     pub sample: Sample,
+    /// The CETraS target of its graphs, if it has any.
+    pub nodes: Option<usize>,
     pub shots: Shots,
     /// All that the query lacks. Their summaries are in the text.
     pub gaps: Vec<Gap>,

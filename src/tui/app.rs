@@ -22,6 +22,7 @@ fn screens() -> Vec<Box<dyn AnyScreen>> {
     vec![
         Box::<super::start::Start>::default(),
         Box::<super::layers::Layers>::default(),
+        Box::<super::ask::Ask>::default(),
         Box::<super::queue::Queue>::default(),
     ]
 }

@@ -20,6 +20,7 @@ mod terminal;
 pub mod theme;
 pub mod widgets;
 
+pub mod ask;
 pub mod layers;
 pub mod queue;
 pub mod start;

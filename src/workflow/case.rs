@@ -119,6 +119,14 @@ pub fn log_sent(case: &Case, requests: &[Sent]) -> Result<()> {
     requests.iter().try_for_each(|request| case.append(request).map(drop))
 }
 
+/// Makes this a seed of the case of `--case`, if there is one.
+pub fn record(context: &Context, source: &str, exploration: &Exploration) -> Result<()> {
+    let Some(case) = named(context)? else { return Ok(()) };
+    keep(&case, source, exploration)?;
+    let target = exploration.target.to_string();
+    case.put(&target, &Seed { target: target.clone() })
+}
+
 /// Stores what a seed's screens rest on.
 pub fn keep(case: &Case, source: &str, exploration: &Exploration) -> Result<()> {
     let target = exploration.target.to_string();

@@ -48,7 +48,7 @@ impl Pty {
             }
         });
         let keyboard = pair.master.take_writer().unwrap();
-        let parser = vt100::Parser::new(24, 80, 0);
+        let parser = vt100::Parser::new(cells(24), cells(80), 0);
         Self { child, master: pair.master, keyboard, output, parser, written: Vec::new() }
     }
 
@@ -58,7 +58,7 @@ impl Pty {
     }
 
     pub fn resize(&mut self, cols: u16, rows: u16) -> &mut Self {
-        self.parser.screen_mut().set_size(rows, cols);
+        self.parser.screen_mut().set_size(cells(rows), cells(cols));
         self.master.resize(PtySize { rows, cols, ..PtySize::default() }).unwrap();
         self
     }
@@ -68,7 +68,7 @@ impl Pty {
     }
 
     pub fn text(&self) -> String {
-        self.screen().rows(0, self.screen().size().1).map(|row| row + "\n").collect()
+        self.screen().rows(0, self.screen().size().1.get()).map(|row| row + "\n").collect()
     }
 
     pub fn wait_for(&mut self, text: &str) -> &mut Self {
@@ -125,4 +125,8 @@ impl Drop for Pty {
             let _ = self.child.kill();
         }
     }
+}
+
+fn cells(count: u16) -> std::num::NonZeroU16 {
+    count.try_into().unwrap()
 }

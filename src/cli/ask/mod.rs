@@ -42,6 +42,9 @@ pub struct Args {
     /// What to ask; classify unless there is a question
     #[arg(long, ignore_case = true)]
     task: Option<Task>,
+    /// Classify from ten BABD features, not from graphs
+    #[arg(long, conflicts_with = "question")]
+    features: bool,
     /// A follow-up question, asked in the same conversation (repeatable)
     #[arg(long = "then", value_name = "QUESTION")]
     follow_ups: Vec<String>,
@@ -91,13 +94,13 @@ impl Args {
                 "name a model with --model, or see the prompt with --dry-run; {choices}"
             )));
         }
-        let composer = self.composer(task, &mut context, output)?;
+        let (subject, composer) = self.composer(task, &mut context, output)?;
         let (prompt, quotes) =
             output.with_progress(|progress| self.sized(&context, &composer, &clients, progress))?;
         let outcome = describe(&prompt, &quotes, output);
         let conversation = match self.dry_run {
             true => None,
-            false => Some(self.converse(&context, &prompt, &clients, output)?),
+            false => Some(self.converse(&context, subject, &prompt, &clients, output)?),
         };
         let (conversation, saved) = conversation.unzip();
         let asked = Asked {
@@ -112,7 +115,7 @@ impl Args {
             replies: conversation.as_ref().map(Replies::of).unwrap_or_default(),
         };
         output.print(&asked, || {
-            conversation.as_ref().map_or_else(|| prompt.text.clone(), replies::text)
+            conversation.as_ref().map_or_else(|| prompt.text.clone(), Conversation::transcript)
         })?;
         saved.transpose()?;
         let mut answers = conversation.iter().flat_map(|c| &c.turns).flat_map(|turn| &turn.answers);
@@ -137,7 +140,13 @@ impl Args {
         Ok(self.task.unwrap_or(usual))
     }
 
-    fn composer(&self, task: Task, context: &mut Context, output: &Output) -> Result<Composer> {
+    /// With the subject that a case files the conversation under.
+    fn composer(
+        &self,
+        task: Task,
+        context: &mut Context,
+        output: &Output,
+    ) -> Result<(String, Composer)> {
         self.extraction.apply(&mut context.config);
         let mut references = match &self.references {
             Some(_) if task == Task::Metrics => {
@@ -152,16 +161,17 @@ impl Args {
             context.config.subgraph = Reach { extraction, ..set.manifest.subgraph };
         }
         let exploration = self.extraction.explore(&self.target, &self.source, context, output)?;
-        if self.references.is_none() && matches!(task, Task::Classify | Task::Overview) {
-            references = sets::usual(context, exploration.is_simulated())?;
-        }
-        let request = Request {
+        let mut request = Request {
             question: self.question.clone().unwrap_or_default(),
-            references: references.map(Arc::new),
+            from_features: self.features,
             per_class: self.per_class,
             choice: self.choice.unwrap_or(context.config.ask.choice),
             ..Request::new(context, task)
         };
+        if self.references.is_none() {
+            references = sets::usual_for(context, exploration.is_simulated(), &request)?;
+        }
+        request.references = references.map(Arc::new);
         let prepared = output
             .with_progress(|progress| ask::prepare(context, &exploration, &request, progress))?;
         for problem in &prepared.problems {
@@ -170,7 +180,7 @@ impl Args {
         if let Some(note) = prepared.extraction_note() {
             output.note(format!("note: {note}"));
         }
-        Ok(prepared.composer)
+        Ok((ask::subject(&exploration), prepared.composer))
     }
 
     /// Fails if no model can take the prompt.
@@ -213,6 +223,7 @@ impl Args {
     fn converse(
         &self,
         context: &Context,
+        subject: String,
         prompt: &Prompt,
         clients: &[Client],
         output: &Output,
@@ -225,8 +236,7 @@ impl Args {
             }
         };
         let conversation = output.with_progress(|progress| {
-            let mut conversation =
-                ask::start(context, self.target.clone(), prompt, clients, progress, keep)?;
+            let mut conversation = ask::start(context, subject, prompt, clients, progress, keep)?;
             for question in &self.follow_ups {
                 match ask::follow_up(
                     context,

@@ -1,9 +1,8 @@
-//! A conversation's replies, as JSON and as text.
+//! A conversation's replies as JSON.
 
-use itertools::Itertools;
 use serde::Serialize;
 
-use crate::llm::{Answer, Consensus, Conversation, Task, Turn};
+use crate::llm::{Answer, Consensus, Conversation, Turn};
 
 #[derive(Default, Serialize)]
 pub struct Replies<'a> {
@@ -29,39 +28,4 @@ impl<'a> Replies<'a> {
             follow_ups: conversation.turns.iter().filter_map(follow_up).collect(),
         }
     }
-}
-
-pub fn text(conversation: &Conversation) -> String {
-    let mut paragraphs = Vec::new();
-    for turn in &conversation.turns {
-        let task = match &turn.follow_up {
-            Some(follow_up) => {
-                paragraphs.push(format!("> {}", follow_up.question));
-                Task::Question
-            }
-            None => conversation.task,
-        };
-        paragraphs.extend(turn.answers.iter().map(|answer| answer_text(answer, task)));
-        let consensus = conversation.consensus().filter(|_| task == Task::Classify);
-        paragraphs.extend(consensus.map(|consensus| format!("== {consensus}")));
-    }
-    paragraphs
-        .push("A reply is a lead, not a finding. ✓ confirmed  ✗ wrong  ? unverifiable".into());
-    paragraphs.join("\n\n")
-}
-
-fn answer_text(answer: &Answer, task: Task) -> String {
-    let Answer { reply, reading } = answer;
-    let heading =
-        format!("== {} at {} · {} · {}", reply.model, reply.host, reply.status, reply.accounts());
-    let warnings = answer.warnings(task).into_iter().map(|warning| format!("! {warning}"));
-    let body = [reading.marked().trim_end().to_owned(), reading.tally().unwrap_or_default()];
-    let counts = reply.counts();
-    [heading]
-        .into_iter()
-        .chain(warnings)
-        .chain(body)
-        .chain(counts)
-        .filter(|line| !line.is_empty())
-        .join("\n")
 }

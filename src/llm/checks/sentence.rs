@@ -9,6 +9,7 @@ use regex::Regex;
 use super::figure::Figure;
 use super::wording::{self, Firmness, Naming};
 use super::{Citation, Verdict, last_words, pattern};
+use crate::features::spelled;
 use crate::llm::Measure;
 use crate::subgraph::{Kind, Node, NodeId, Subgraph};
 
@@ -182,7 +183,7 @@ impl<'a> Sentence<'a> {
     fn as_feature(&self, figure: &Figure, is_plain: bool) -> Option<Citation> {
         let name = wording::feature(self.around(figure).0)?;
         let (_, value) = self.features.iter().find(|(known, _)| *known == name)?;
-        let truth = Some(format!("{name} is {value}"));
+        let truth = Some(format!("{name} is {}", spelled(*value)));
         match figure.is(*value) {
             true => Some(cited(figure, Verdict::Confirmed, None, truth)),
             false => is_plain.then(|| cited(figure, Verdict::Wrong, None, truth)),

@@ -3,16 +3,17 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use itertools::Itertools;
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
-use super::{Reference, ReferenceSet};
+use super::{Graph, Reference, ReferenceSet};
 use crate::chain::Name;
 use crate::config::Choice;
+use crate::features::{Column, Features};
 use crate::label::Class;
 use crate::progress::Progress;
 use crate::subgraph::Subgraph;
@@ -21,7 +22,7 @@ pub struct Choosing<'a> {
     pub per_class: usize,
     pub choice: Choice,
     pub rng_seed: u64,
-    pub query: &'a Subgraph,
+    pub query: &'a Material,
     /// The query's address and the rest of its wallet. Empty if the address is unknown.
     pub wallet: &'a BTreeSet<Name>,
 }
@@ -42,7 +43,24 @@ pub struct Example {
     /// Its place among the picks of its class, from 0.
     pub rank: usize,
     pub address: Option<Name>,
-    pub graph: Arc<Subgraph>,
+    pub material: Material,
+}
+
+/// What a model is shown of an address.
+#[derive(Debug, Clone)]
+pub enum Material {
+    Graph(Arc<Subgraph>),
+    /// The ten of the paper's table 2.
+    Features(Vec<(&'static Column, f64)>),
+}
+
+impl Material {
+    fn point(&self) -> Vec<f64> {
+        match self {
+            Self::Graph(graph) => Profile::of(graph).point(),
+            Self::Features(features) => features.iter().map(|(_, value)| *value).collect(),
+        }
+    }
 }
 
 /// The seed's five figures and the sizes of the next four layers, which sampling leaves as they are.
@@ -66,9 +84,10 @@ impl Profile {
 
 impl ReferenceSet {
     pub fn choose(&self, choosing: &Choosing, progress: &Progress) -> Result<Chosen> {
+        let from_features = matches!(choosing.query, Material::Features(_));
         let is_own = |address: &Name| choosing.wallet.contains(address);
         let candidates = self.references.iter().filter(|reference| {
-            reference.graph.is_some() && !reference.address.as_ref().is_some_and(is_own)
+            reference.serves(from_features) && !reference.address.as_ref().is_some_and(is_own)
         });
         let (mut candidates, mut chosen) = (candidates.collect_vec(), Chosen::default());
         match choosing.choice {
@@ -80,12 +99,12 @@ impl ReferenceSet {
                 let points = candidates.par_iter().map(|reference| {
                     progress.check()?;
                     progress.advance(1);
-                    Ok(reference.profile().map(|profile| (*reference, profile.point())))
+                    Ok(reference.point(from_features).map(|point| (*reference, point)))
                 });
                 let points: Vec<Result<_>> = points.collect::<Result<_>>()?;
                 let (points, faults): (_, Vec<_>) = points.into_iter().partition_result();
                 chosen.problems.extend(faults.iter().map(|error| format!("{error:#}")));
-                candidates = nearest_first(points, &Profile::of(choosing.query).point());
+                candidates = nearest_first(points, &choosing.query.point());
             }
         }
         let mut taken = [0; Class::ALL.len()];
@@ -111,27 +130,47 @@ impl ReferenceSet {
 }
 
 impl Reference {
-    fn load(&self) -> Result<Arc<Subgraph>> {
-        self.graph.as_ref().ok_or_else(|| anyhow::anyhow!("a reference has no graph"))?.load()
+    /// Whether it has the ten features, or else a graph.
+    pub fn serves(&self, from_features: bool) -> bool {
+        match from_features {
+            true => self.features.as_ref().is_some_and(|features| features.table_2().is_some()),
+            false => self.graph.is_some(),
+        }
     }
 
-    fn profile(&self) -> Result<Profile> {
-        if let Some(&profile) = self.profile.get() {
-            return Ok(profile);
+    fn material(&self, from_features: bool) -> Result<Material> {
+        let material = match from_features {
+            true => self.features.as_ref().and_then(Features::table_2).map(Material::Features),
+            false => self.graph.as_ref().map(Graph::load).transpose()?.map(Material::Graph),
+        };
+        material.context("a reference lacks what the prompt shows")
+    }
+
+    /// A graph's is remembered, since it takes reading a file.
+    fn point(&self, from_features: bool) -> Result<Vec<f64>> {
+        if let Some(profile) = self.profile.get().filter(|_| !from_features) {
+            return Ok(profile.point());
         }
-        let graph = self.load()?;
-        Ok(*self.profile.get_or_init(|| Profile::of(&graph)))
+        let material = self.material(from_features)?;
+        if let Material::Graph(graph) = &material {
+            self.profile.get_or_init(|| Profile::of(graph));
+        }
+        Ok(material.point())
     }
 
     /// `None` if it turns out to be the query or of its wallet.
     fn example(&self, rank: usize, choosing: &Choosing) -> Result<Option<Example>> {
-        let graph = self.load()?;
-        let address = graph.seed().address().map(Name::from).or_else(|| self.address.clone());
+        let material = self.material(matches!(choosing.query, Material::Features(_)))?;
+        let named_within = match &material {
+            Material::Graph(graph) => graph.seed().address().map(Name::from),
+            Material::Features(_) => None,
+        };
+        let address = named_within.or_else(|| self.address.clone());
         let is_own = match &address {
             Some(address) if !choosing.wallet.is_empty() => choosing.wallet.contains(address),
-            _ => Profile::of(&graph) == Profile::of(choosing.query),
+            _ => material.point() == choosing.query.point(),
         };
-        Ok((!is_own).then_some(Example { class: self.class, rank, address, graph }))
+        Ok((!is_own).then_some(Example { class: self.class, rank, address, material }))
     }
 }
 
@@ -159,7 +198,7 @@ fn nearest_first<T>(points: Vec<(T, Vec<f64>)>, query: &[f64]) -> Vec<T> {
 mod tests {
     use super::*;
     use crate::chain::sketch::transaction;
-    use crate::llm::references::{Graph, Manifest};
+    use crate::llm::references::Manifest;
     use crate::subgraph::{Reach, sketch};
 
     fn receiving(address: &str, sats: u64) -> Subgraph {
@@ -180,7 +219,7 @@ mod tests {
             problems: Vec::new(),
         };
         let wallet = &wallet.iter().map(|&address| address.into()).collect();
-        let query = &receiving("a4", 10_000);
+        let query = &Material::Graph(receiving("a4", 10_000).into());
         let choosing = Choosing { per_class: 2, choice, rng_seed, query, wallet };
         let chosen = set.choose(&choosing, &Progress::default()).unwrap();
         assert!(matches!(&chosen.problems[..], [problem] if problem.starts_with("gone.llm4tg")));

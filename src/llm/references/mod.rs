@@ -15,7 +15,7 @@ use crate::features::{self, Features};
 use crate::label::Class;
 use crate::source::graph_file;
 use crate::subgraph::{self, Reach, Subgraph};
-pub use choose::{Choosing, Chosen, Example};
+pub use choose::{Choosing, Chosen, Example, Material};
 pub use folder::{MANIFEST, Record};
 pub use rows::{Row, Rows};
 pub use save::Draft;
@@ -95,14 +95,10 @@ impl ReferenceSet {
     pub fn demo(reach: Reach) -> Result<Self> {
         let economy = crate::demo::economy();
         let ledger = Ledger::new(economy.records.clone());
-        let references = economy.actors.iter().map(|actor| {
-            Reference::extract(
-                actor.class.to_string().parse()?,
-                actor.address.as_str(),
-                &ledger,
-                reach,
-            )
-        });
+        let references = economy
+            .actors
+            .iter()
+            .map(|actor| Reference::extract(actor.class, actor.address.as_str(), &ledger, reach));
         Ok(Self {
             name: Self::DEMO.into(),
             manifest: Manifest { simulated: true, subgraph: reach },

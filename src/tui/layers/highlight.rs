@@ -33,7 +33,7 @@ fn is_id(piece: &str) -> bool {
     piece.strip_prefix('n').is_some_and(|number| number.starts_with(|c: char| c.is_ascii_digit()))
 }
 
-pub(super) struct View<'a> {
+pub struct View<'a> {
     /// The columns that show.
     pub columns: Range<usize>,
     pub pattern: &'a Pattern,

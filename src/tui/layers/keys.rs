@@ -1,6 +1,5 @@
 //! The actions of the Layers screen.
 
-use anyhow::{Context, Result};
 use clap::ValueEnum;
 use strum::{EnumMessage, IntoStaticStr, VariantArray};
 
@@ -13,6 +12,7 @@ use crate::tui::action::{Actions, Common, Global, Hint};
 use crate::tui::modal::Prompt;
 use crate::tui::session::subject;
 use crate::tui::shell::Shell;
+use crate::tui::widgets::typed_number;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, VariantArray, IntoStaticStr, EnumMessage)]
 #[strum(serialize_all = "snake_case")]
@@ -66,10 +66,14 @@ impl Layers {
             Action::Larger | Action::Smaller => self.step_size(action == Action::Larger, shell),
             Action::Size => shell.show(
                 Prompt::new("Nodes to keep, or \"all\"", |this: &mut Self, shell, text| {
-                    this.set_size(number(&text).unwrap_or(usize::MAX), shell);
+                    this.set_size(typed_number(&text).unwrap_or(usize::MAX), shell);
                 })
                 .checked(|text| {
-                    if text.eq_ignore_ascii_case("all") { Ok(()) } else { number(text).map(drop) }
+                    if text.eq_ignore_ascii_case("all") {
+                        Ok(())
+                    } else {
+                        typed_number(text).map(drop)
+                    }
                 }),
             ),
             Action::Fit => self.fit(shell),
@@ -225,32 +229,7 @@ fn ask_number(
 ) {
     let prompt =
         Prompt::new(format!("{title} (now {})", grouped(current)), move |this, shell, text| {
-            number(&text).into_iter().for_each(|number| done(this, shell, number));
+            typed_number(&text).into_iter().for_each(|number| done(this, shell, number));
         });
-    shell.show(prompt.checked(|text| number(text).map(drop)));
-}
-
-/// As people type them: `8000`, `8,000` or `8k`.
-fn number(text: &str) -> Result<usize> {
-    let text = text.trim().to_lowercase();
-    let (digits, scale) =
-        text.strip_suffix('k').map_or((text.as_str(), 1), |digits| (digits, 1000));
-    let mut groups = digits.split([',', '_', ' ']);
-    let number = groups.clone().collect::<String>().parse::<usize>().ok();
-    let is_grouped = groups.by_ref().skip(1).all(|group| group.len() == 3);
-    let number = number.and_then(|number| number.checked_mul(scale));
-    number
-        .filter(|&number| number > 0 && is_grouped)
-        .context("give a whole number above 0, such as 8000 or 8k")
-}
-
-#[cfg(test)]
-mod tests {
-    use super::number;
-
-    #[test]
-    fn numbers_are_read_as_typed_but_never_guessed() {
-        assert_eq!(["8000", " 8,000", "8K"].map(|text| number(text).unwrap()), [8000; 3]);
-        assert!(["1,5k", "1.5", "0", "-3", ""].iter().all(|text| number(text).is_err()));
-    }
+    shell.show(prompt.checked(|text| typed_number(text).map(drop)));
 }

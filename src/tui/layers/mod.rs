@@ -22,9 +22,11 @@ use super::widgets::{Cursor, Pattern};
 use crate::chain::Gap;
 use crate::subgraph::NodeId;
 use detail::Detail;
+pub(super) use highlight::View;
 pub use keys::Action;
 use loading::Visit;
 use sampling::Shown;
+pub(super) use sampling::next_size;
 
 #[derive(Default)]
 pub struct Layers {

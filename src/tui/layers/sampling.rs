@@ -82,6 +82,11 @@ impl Layers {
         self.sample_with(None, self.shown.as_ref().and_then(|shown| shown.guest), chosen, shell);
     }
 
+    /// After another screen has changed the format or the models.
+    pub(in crate::tui) fn show_anew(&mut self, shell: &mut Shell) {
+        self.resample(self.chosen(), shell);
+    }
+
     /// Brings a node into the sample if need be, and chooses it.
     pub(super) fn reveal(&mut self, id: NodeId, shell: &mut Shell) {
         let Some(shown) = &self.shown else { return };
@@ -101,7 +106,7 @@ impl Layers {
     pub(super) fn budget(&self, config: &Config) -> Option<(usize, String)> {
         let smallest = || {
             let window = config.windows().into_iter().min_by_key(|window| window.context_tokens)?;
-            let room = window.context_tokens.saturating_sub(config.ask.reply_tokens.get());
+            let room = config.room_in(&window);
             Some((room, format!("{}'s window less its reply", window.name)))
         };
         self.budget.map(|budget| (budget, "your budget".into())).or_else(smallest)
@@ -202,7 +207,7 @@ impl Layers {
 }
 
 /// Round numbers, a tenth to a third apart, and the same ones up and down.
-fn next_size(size: usize, larger: bool) -> usize {
+pub fn next_size(size: usize, larger: bool) -> usize {
     let below = if larger { size } else { size.saturating_sub(1) }.max(1);
     let magnitude = 10usize.pow(below.ilog10());
     let step = if below < 3 * magnitude { (magnitude / 5).max(1) } else { magnitude };

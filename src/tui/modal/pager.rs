@@ -4,7 +4,7 @@ use ratatui::layout::Rect;
 use ratatui::text::{Line, Text};
 
 use super::{Flow, Modal, dialog, dialog_width};
-use crate::tui::action::{Actions, Common, Global};
+use crate::tui::action::{ActionId, Actions, Common, Global};
 use crate::tui::app::{App, Update, update};
 use crate::tui::screen::Screen;
 use crate::tui::shell::Shell;
@@ -17,12 +17,20 @@ pub struct Pager {
     wrapped: (u16, Vec<Line<'static>>),
     scroll: Cursor,
     confirm: Option<(&'static str, Update)>,
+    also_confirms: Option<ActionId>,
 }
 
 impl Pager {
     pub fn new(title: impl Into<String>, text: impl Into<Text<'static>>) -> Self {
         let (title, text) = (title.into(), text.into());
-        Self { title, text, wrapped: (0, Vec::new()), scroll: Cursor::default(), confirm: None }
+        Self {
+            title,
+            text,
+            wrapped: (0, Vec::new()),
+            scroll: Cursor::default(),
+            confirm: None,
+            also_confirms: None,
+        }
     }
 
     /// Enter then reads `verb`, and runs `agreed`.
@@ -32,6 +40,11 @@ impl Pager {
         agreed: impl FnOnce(&mut S, &mut Shell) + Send + 'static,
     ) -> Self {
         Self { confirm: Some((verb, update(agreed))), ..self }
+    }
+
+    /// For a text that names this action's key: the key then confirms too.
+    pub fn also_on(self, action: impl Actions) -> Self {
+        Self { also_confirms: Some(action.id()), ..self }
     }
 
     pub fn confirm_on_shell(
@@ -45,7 +58,9 @@ impl Pager {
 
 impl Modal for Pager {
     fn key(&mut self, key: KeyEvent, shell: &mut Shell) -> Flow {
-        match shell.keys.common(key) {
+        let confirms =
+            self.also_confirms.is_some_and(|id| shell.keys.action(id.scope, key) == Some(id));
+        match if confirms { Some(Common::Open) } else { shell.keys.common(key) } {
             Some(Common::Open) => {
                 shell.deferred.extend(self.confirm.take().map(|(_, agreed)| agreed));
                 return Flow::Close;

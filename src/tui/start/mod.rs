@@ -166,8 +166,8 @@ impl Screen for Start {
         match action {
             Action::Source => self.pick_source(Opening::default(), shell),
             Action::Labels => setup::labels(shell),
-            Action::Model => setup::model(shell),
-            Action::References => setup::references(shell),
+            Action::Model => super::ask::add_model(shell),
+            Action::References => super::ask::set_up_references(shell),
             Action::NewCase => shell.deferred.push_back(Box::new(|app| {
                 app.reset();
                 app.shell.context.case_file = None;

@@ -15,16 +15,18 @@ use crate::tui::shell::Shell;
 use crate::tui::theme;
 use crate::tui::widgets::typed_path;
 use crate::workflow::Context;
+use crate::workflow::ask::sets;
 use crate::workflow::labels::{self, Import, Status};
 use crate::workflow::source::{self, Options};
 
 pub(super) struct Installed {
     labels: Result<Vec<Status>>,
+    references: Vec<String>,
 }
 
 impl Installed {
     pub fn read(context: &Context) -> Self {
-        Self { labels: labels::installed(context) }
+        Self { labels: labels::installed(context), references: sets::installed(context) }
     }
 
     fn describe_labels(&self, context: &Context) -> Line<'static> {
@@ -64,6 +66,11 @@ pub(super) fn status(item: Action, installed: Option<&Installed>, shell: &Shell)
         (Action::Labels, _) => {
             installed.map(|it| it.describe_labels(&shell.context)).unwrap_or_default()
         }
+        (Action::References, _) => match installed.map(|installed| installed.references.join(", "))
+        {
+            Some(names) if names.is_empty() => theme::warning("none: prompts are zero-shot"),
+            names => names.unwrap_or_default().into(),
+        },
         _ => Line::default(),
     }
 }
@@ -98,9 +105,6 @@ fn install(shell: &mut Shell, import: impl FnOnce(&Worker) -> Result<Import> + S
         shell.tell(|layers: &mut Layers, shell| layers.reload(shell));
     });
 }
-
-pub(super) fn model(_: &mut Shell) {}
-pub(super) fn references(_: &mut Shell) {}
 
 impl Start {
     /// Asks where transactions should come from, then goes on with `opening`.

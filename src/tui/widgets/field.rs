@@ -1,5 +1,6 @@
 use std::path::PathBuf;
 
+use anyhow::{Context, Result};
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use ratatui::Frame;
 use ratatui::layout::Rect;
@@ -60,5 +61,30 @@ pub fn typed_path(text: &str) -> PathBuf {
     match (text.strip_prefix("~/"), std::env::home_dir()) {
         (Some(rest), Some(home)) => home.join(rest),
         _ => text.into(),
+    }
+}
+
+/// As people type them: `8000`, `8,000` or `8k`.
+pub fn typed_number(text: &str) -> Result<usize> {
+    let text = text.trim().to_lowercase();
+    let (digits, scale) =
+        text.strip_suffix('k').map_or((text.as_str(), 1), |digits| (digits, 1000));
+    let mut groups = digits.split([',', '_', ' ']);
+    let number = groups.clone().collect::<String>().parse::<usize>().ok();
+    let is_grouped = groups.by_ref().skip(1).all(|group| group.len() == 3);
+    let number = number.and_then(|number| number.checked_mul(scale));
+    number
+        .filter(|&number| number > 0 && is_grouped)
+        .context("give a whole number above 0, such as 8000 or 8k")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::typed_number;
+
+    #[test]
+    pub fn typed_numbers_are_read_as_typed_but_never_guessed() {
+        assert_eq!(["8000", " 8,000", "8K"].map(|text| typed_number(text).unwrap()), [8000; 3]);
+        assert!(["1,5k", "1.5", "0", "-3", ""].iter().all(|text| typed_number(text).is_err()));
     }
 }

@@ -6,7 +6,7 @@ mod lines;
 mod pattern;
 
 pub use cursor::Cursor;
-pub use field::{Field, typed_path};
+pub use field::{Field, typed_number, typed_path};
 pub use lines::{bar, clip, spread, wrap};
 pub use pattern::Pattern;
 

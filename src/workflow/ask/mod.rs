@@ -8,14 +8,14 @@ mod sizing;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context as _, Result, ensure};
 
 use super::Context;
-use super::explore::{self, Exploration};
+use super::explore::{self, Exploration, Target};
 use crate::chain::Name;
 use crate::config::Choice;
 use crate::format::Format;
-use crate::llm::references::{Choosing, Chosen, ReferenceSet};
+use crate::llm::references::{Choosing, Chosen, Material, ReferenceSet};
 use crate::llm::{Brief, Composer, Query, Task, Templates};
 use crate::progress::Progress;
 use crate::subgraph::{NodeId, Reach, Sample};
@@ -31,6 +31,8 @@ pub struct Request {
     /// For [`Task::Question`].
     pub question: String,
     pub format: Format,
+    /// Classify from BABD features, not from graphs.
+    pub from_features: bool,
     /// A metrics task takes none.
     pub references: Option<Arc<ReferenceSet>>,
     /// In place of the config's number.
@@ -58,6 +60,7 @@ impl Request {
             task,
             question: String::new(),
             format: context.config.sampling.format,
+            from_features: false,
             references: None,
             per_class: None,
             choice: context.config.ask.choice,
@@ -70,9 +73,15 @@ impl Prepared {
     pub fn extraction_note(&self) -> Option<String> {
         let Reach { hops, max_nodes, extraction } = self.extraction?;
         let (hops, nodes) = (counted(hops, "hop"), counted(max_nodes, "node"));
-        Some(format!(
-            "the query is extracted as the references were: {extraction}, {hops}, {nodes}"
-        ))
+        Some(format!("query extracted as the references: {extraction}, {hops}, {nodes}"))
+    }
+}
+
+/// What a conversation is filed under. A case reopens a graph file from another folder.
+pub fn subject(exploration: &Exploration) -> String {
+    match &exploration.target {
+        Target::File(path) => path.file_name().unwrap_or_default().display().to_string(),
+        target => target.to_string(),
     }
 }
 
@@ -91,24 +100,17 @@ pub fn prepare(
     let Request { task, format, .. } = *request;
     ensure!(task != Task::Question || !request.question.trim().is_empty(), "the question is empty");
     let set = request.references.as_deref().filter(|_| task != Task::Metrics);
-    let (mut query, mut extraction, mut chosen) = (exploration.clone(), None, Chosen::default());
-    if let Some(set) = set {
-        sets::check_fit_for(set, exploration.is_simulated())?;
-        if let Some(ledger) = &exploration.ledger
-            && set.manifest.subgraph != context.config.subgraph
-        {
-            let mut context = context.clone();
-            context.config.subgraph = *extraction.insert(set.manifest.subgraph);
-            query = explore::from_ledger(&context, ledger.clone(), &query.target, progress)?;
-        }
-        chosen = choose(context, &query, set, request, progress)?;
-    }
-    let pins = request.pins.iter().filter_map(|&pin| same_node(pin, exploration, &query));
-    let query = Query {
-        pins: pins.chain(query.focus).collect(),
-        gaps: query.gaps_of(&Sample::whole(query.subgraph.clone())),
-        sampler: query.sampler,
+    set.map(|set| sets::check_fit_for(set, exploration.is_simulated(), request)).transpose()?;
+    let extraction = set.map(|set| set.manifest.subgraph).filter(|&reach| {
+        reach != context.config.subgraph && exploration.ledger.is_some() && !request.from_features
+    });
+    let query = query(context, exploration, extraction, request, progress)?;
+    let material = match &query.features {
+        Some(features) => Material::Features(features.clone()),
+        None => Material::Graph(query.sampler.subgraph().clone()),
     };
+    let chosen = set.map(|set| choose(context, exploration, &material, set, request, progress));
+    let chosen = chosen.transpose()?.unwrap_or_default();
     let brief = Brief {
         task,
         question: request.question.clone(),
@@ -127,20 +129,58 @@ pub fn prepare(
     })
 }
 
+fn query(
+    context: &Context,
+    exploration: &Exploration,
+    extraction: Option<Reach>,
+    request: &Request,
+    progress: &Progress,
+) -> Result<Query> {
+    let mut own = exploration.clone();
+    if let (Some(reach), Some(ledger)) = (extraction, &exploration.ledger) {
+        let mut context = context.clone();
+        context.config.subgraph = reach;
+        own = explore::from_ledger(&context, ledger.clone(), &exploration.target, progress)?;
+    }
+    let mut features = None;
+    if request.from_features {
+        let advice =
+            "a graph file lacks the features of amounts and times: give an address and a source";
+        ensure!(request.task == Task::Classify, "only a classification works from features");
+        ensure!(own.ledger.is_some(), advice);
+        let measured = super::features::measure(&own, own.subgraph.seed().id)?;
+        (features, own.gaps) = (Some(measured.features.table_2().context(advice)?), measured.gaps);
+    }
+    let pins = request.pins.iter().filter_map(|&pin| same_node(pin, exploration, &own));
+    Ok(Query {
+        pins: pins.chain(own.focus).collect(),
+        gaps: own.gaps_of(&Sample::whole(own.subgraph.clone())),
+        sampler: own.sampler,
+        features,
+    })
+}
+
 fn choose(
     context: &Context,
-    query: &Exploration,
+    exploration: &Exploration,
+    query: &Material,
     set: &ReferenceSet,
     request: &Request,
     progress: &Progress,
 ) -> Result<Chosen> {
     progress.stage("Choosing references", 0);
+    let settings = &context.config.ask;
+    let usual = if request.from_features {
+        settings.feature_rows_per_class
+    } else {
+        settings.graphs_per_class
+    };
     let choosing = Choosing {
-        per_class: request.per_class.unwrap_or(context.config.ask.graphs_per_class),
+        per_class: request.per_class.unwrap_or(usual),
         choice: request.choice,
         rng_seed: context.config.rng_seed,
-        query: &query.subgraph,
-        wallet: &wallet(&context.config.wallet_rules([]), query),
+        query,
+        wallet: &wallet(&context.config.wallet_rules([]), exploration),
     };
     set.choose(&choosing, progress)
 }

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
 
+use super::Request;
+use crate::llm::Task;
 use crate::llm::references::ReferenceSet;
 use crate::workflow::Context;
 
@@ -48,21 +50,44 @@ pub fn open(context: &Context, wanted: &str) -> Result<Option<ReferenceSet>> {
     set.map(Some)
 }
 
-/// The demo's own for simulated data, and otherwise the newest installed set of real graphs.
+/// [`usual_for`] a classification from graphs.
 pub fn usual(context: &Context, simulated: bool) -> Result<Option<ReferenceSet>> {
-    if simulated {
-        return open(context, ReferenceSet::DEMO);
-    }
-    let mut sets =
-        installed(context).into_iter().map(|name| ReferenceSet::open(&folder(context).join(name)));
-    sets.find(|set| !set.as_ref().is_ok_and(|set| set.manifest.simulated)).transpose()
+    usual_for(context, simulated, &Request::new(context, Task::Classify))
 }
 
-pub(super) fn check_fit_for(set: &ReferenceSet, simulated_query: bool) -> Result<()> {
+/// The set for a request that names none: the demo's own for simulated data, and otherwise the
+/// newest installed one that serves. A free question and a metrics task go without.
+pub fn usual_for(
+    context: &Context,
+    simulated: bool,
+    request: &Request,
+) -> Result<Option<ReferenceSet>> {
+    match request.task {
+        Task::Question | Task::Metrics => Ok(None),
+        _ if simulated => open(context, ReferenceSet::DEMO),
+        _ => {
+            let sets = installed(context).into_iter();
+            let mut sets = sets.map(|name| ReferenceSet::open(&folder(context).join(name)));
+            let is_unfit = |set: &ReferenceSet| check_fit_for(set, simulated, request).is_err();
+            sets.find(|set| !set.as_ref().is_ok_and(is_unfit)).transpose()
+        }
+    }
+}
+
+pub(super) fn check_fit_for(set: &ReferenceSet, simulated: bool, request: &Request) -> Result<()> {
+    let name = &set.name;
     ensure!(
-        simulated_query || !set.manifest.simulated,
-        "the references `{}` are simulated, and say nothing about real data",
-        set.name
+        simulated || !set.manifest.simulated,
+        "the references `{name}` are simulated, and say nothing about real data"
+    );
+    ensure!(
+        set.references.iter().any(|reference| reference.serves(request.from_features)),
+        "the references `{name}` have no {}",
+        if request.from_features {
+            "features, only graphs"
+        } else {
+            "graphs: classify from features"
+        }
     );
     Ok(())
 }
