@@ -25,7 +25,7 @@ pub use models::{Asking, Choice, Model, Provider, Server, Window, is_loopback, p
 pub use network::{Network, Proxy, host_of};
 pub use paths::Paths;
 pub use sampling::Sampling;
-pub use sources::{Api, BaseUrl, Loading, Service};
+pub use sources::{Api, BaseUrl, BaseUrlError, Loading, Service};
 pub use warehouse::{Location, Warehousing};
 
 const DEFAULTS: &str = include_str!("../../config.toml");

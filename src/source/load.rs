@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::backend::{Backend, Coin, Fetched, Job, Shortfall, Subject};
 use super::{Source, shortfalls};
-use crate::chain::{Ledger, Name, Parent, Records, Script, Txid};
+use crate::chain::{GapKind, Ledger, Name, Parent, Records, Script, Txid};
 use crate::http::Allowance;
 use crate::progress::Progress;
 
@@ -165,7 +165,7 @@ impl Load {
     /// Whether [`Load::more`] could bring anything.
     pub fn has_more(&self) -> bool {
         let ledger = self.ledger();
-        self.shortfalls.values().any(|shortfall| *shortfall != Shortfall::Unknown)
+        self.shortfalls.values().any(|shortfall| shortfall.kind() != GapKind::Missing)
             || self.caps.keys().any(|name| !ledger.history(name).is_whole())
     }
 

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::Context;
 use crate::chain::Records;
-use crate::config::{Api, Config, Location, Service};
+use crate::config::{Api, BaseUrlError, Config, Location, Service};
 use crate::progress::Progress;
 use crate::source::warehouse::Reader;
 use crate::source::{CacheUse, Remote, Server, Source, Span, files};
@@ -146,9 +146,15 @@ impl Origins {
                 }
                 (Some((_, service)), _) => service.clone(),
                 _ if word.contains("://") => Service::esplora(word.parse().context("--from")?),
+                // It is not repeated, since it can hold a password.
+                _ if word.split_once('@').is_some_and(|(login, _)| login.contains(':')) => {
+                    bail!("--from: {BaseUrlError}")
+                }
                 _ => {
                     let names = config.sources.keys().join(", ");
-                    bail!("{text}: no such file or folder, and not demo or a source ({names})")
+                    bail!(
+                        "{text}: no such file or folder, and not demo, an http:// URL or one of {names}"
+                    )
                 }
             };
             ensure!(origins.service.replace(service).is_none(), ONE_SERVER);

@@ -1,5 +1,6 @@
 //! A range of blocks from a server, with every block that did not come named.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use anyhow::{Result, bail, ensure};
@@ -64,7 +65,10 @@ pub(super) async fn fetch(asker: &Asker<'_>, span: Span) -> Result<Records> {
     };
     let (progress, link) = (asker.job.progress, asker.link);
     progress.stage(format!("Fetching {span} from {}", link.service.url), heights.len() as u64);
-    let mut blocks = stream::iter(&heights)
+    // Once it is set no block is begun, but those under way are finished.
+    let ending = RefCell::new(None);
+    let go_on = |_: &&u32| ending.borrow().is_none();
+    let mut blocks = stream::iter(heights.iter().take_while(go_on))
         .map(|&height| async move { (height, block(asker, height).await) })
         .buffered(link.settings.parallel_requests.get());
     let (mut chain, mut lacking) = (Chain::default(), BTreeMap::<_, Vec<u32>>::new());
@@ -82,12 +86,13 @@ pub(super) async fn fetch(asker: &Asker<'_>, span: Span) -> Result<Records> {
         };
         unknown_run += usize::from(shortfall == Shortfall::Unknown);
         let ended = matches!(shortfall, Shortfall::Budget | Shortfall::Cancelled);
-        let alike = lacking.entry(shortfall).or_default();
-        alike.push(height);
         if ended || unknown_run >= PAST_THE_TIP || asker.has_given_up() {
-            alike.extend(&heights[done..]);
-            break;
+            ending.replace(Some(shortfall.clone()));
         }
+        lacking.entry(shortfall).or_default().push(height);
+    }
+    if let Some(shortfall) = ending.take() {
+        lacking.entry(shortfall).or_default().extend(&heights[done..]);
     }
     let Chain { mut records, last } = chain;
     let Some(last) = last else {

@@ -10,6 +10,7 @@ use super::asker::{Asker, Fault};
 use super::blockchain_com;
 use crate::chain::Gap;
 use crate::config::Api;
+use crate::source::backend::Shortfall;
 use crate::source::span::seconds_of;
 
 /// A block's time can run two hours ahead of the clock, and about one behind.
@@ -49,7 +50,10 @@ pub(super) async fn heights(asker: &Asker<'_>, date: Date) -> Result<(Vec<u32>, 
 
 async fn search(asker: &Asker<'_>, day: &Range<i64>) -> Result<(Vec<u32>, bool), Fault> {
     let tip = super::tip(asker).await?;
-    let time = async |height| Ok::<_, Fault>(super::header(asker, height).await?.time);
+    let time = async |height| match super::header(asker, height).await {
+        Err(Fault::Short(Shortfall::Unknown)) => Err(asker.wrong(format!("lacks block {height}"))),
+        header => header.map(|header| header.time),
+    };
     let (mut low, mut high) = (0, tip);
     while low < high {
         let middle = low.midpoint(high);

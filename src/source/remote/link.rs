@@ -8,7 +8,7 @@ use std::{env, fs};
 use anyhow::{Context, Result};
 use bitcoin::hashes::{Hash, sha256};
 use jiff::Timestamp;
-use reqwest::Method;
+use reqwest::{Method, Url};
 
 use super::asker::Query;
 use crate::config::{Api, Loading, Paths, Service};
@@ -71,7 +71,8 @@ impl Link {
             None => self.http.request(Method::GET, service.url.join(&query.route))?,
         };
         request = request.query(&query.parameters);
-        if let Some((user, password)) = self.login()? {
+        let login = self.login()?;
+        if let Some((user, password)) = &login {
             request = request.basic_auth(user, Some(password));
         }
         let key = service.api_key_env.as_deref().map(variable).transpose()?;
@@ -82,12 +83,9 @@ impl Link {
         };
         let public_rate = (!service.is_own()).then_some(self.settings.requests_per_second);
         let rate = service.requests_per_second.or(public_rate);
-        // Providers put keys in a URL's query or path, and error pages repeat those.
-        let url = service.url.url();
-        let in_query = url.query_pairs().map(|(_, value)| value.into_owned());
-        let in_path = url.path().split('/').filter(|segment| segment.len() > 6).map(String::from);
+        let secrets = secrets_in(service.url.url()).chain(key).chain(login.map(|login| login.1));
         let call = self.http.call(request, &query.what);
-        let call = in_query.chain(in_path).chain(key).fold(call, |call, key| call.hiding(&key));
+        let call = secrets.fold(call, |call, secret| call.hiding(&secret));
         Ok(call.paced(rate.map_or(Duration::ZERO, |rate| rate.interval())))
     }
 
@@ -147,6 +145,13 @@ impl Link {
         let trouble = self.cache_trouble.get().map(|error| format!("the cache failed: {error}"));
         [cached, keys, trouble].into_iter().flatten().collect()
     }
+}
+
+/// Providers put keys in any part of a URL, and error pages repeat them. Short parts are words.
+fn secrets_in(url: &Url) -> impl Iterator<Item = String> {
+    let values = url.query().into_iter().flat_map(|query| query.split(['&', '=']));
+    let parts = url.path().split('/').chain(values).filter(|part| part.len() > 6);
+    parts.chain(url.password()).map(String::from)
 }
 
 fn variable(name: &str) -> Result<String> {

@@ -1,4 +1,5 @@
 use hoplens::source::{CacheUse, Span};
+use serde_json::json;
 
 use super::*;
 use crate::replay::{Dialect, Response};
@@ -119,6 +120,29 @@ fn a_day_that_the_server_has_not_finished_is_a_gap() {
     );
     let error = user_of(&server, Span::day("2018-01-25")).open().unwrap_err().to_string();
     assert!(error.contains("no transactions are known to be in 2018-01-25"), "{error}");
+}
+
+#[test]
+fn a_day_or_a_range_also_filters_files() {
+    let home = Home::new();
+    let line = |height: u32| {
+        let coin = json!({"value": 0.29, "n": 0, "scriptPubKey": {"address": address("miner")}});
+        let tx = json!({"txid": sketch::txid(height), "vin": [{"coinbase": "00"}], "vout": [coin]});
+        let time = MIDNIGHT + (i64::from(height) - 101) * 43_200;
+        format!("{}\n", json!({"height": height, "time": time, "nTx": 1, "tx": [tx]}))
+    };
+    let file = home.write("blocks.jsonl", [100, 101, 102, 103, 105].map(line).concat());
+    let cut = |span: Result<Span, String>| {
+        let options = Options { span: span.ok(), ..Options::of(&file) };
+        whole(&User { home: Home::new(), config: String::new(), options })
+    };
+    let day = cut(Span::day("2017-01-25"));
+    assert_eq!((day.transaction_count(), day.gaps()), (2, &[][..]));
+    assert_gap(&cut(Span::day("2017-01-24")), GapKind::Missing, "may go beyond block 100");
+    let range = cut(Span::blocks("102..109"));
+    assert_eq!(range.transaction_count(), 3);
+    assert_gap(&range, GapKind::Missing, "block 104");
+    assert_gap(&range, GapKind::Missing, "hold only blocks 102..105");
 }
 
 #[test]

@@ -98,6 +98,8 @@ fn credentials_reach_the_server_and_nothing_else() {
         let url = format!("http://me:{SECRET}@{}/{SECRET}/api?key={SECRET}", server.host());
         let (text, _) = show(&user, &["--from", &url], &[]);
         assert!(text.contains("403") && !text.contains(SECRET), "{text}");
+        let (text, _) = show(&user, &["--from", url.trim_start_matches("http://")], &[]);
+        assert!(text.contains("URL is written") && !text.contains(SECRET), "{text}");
         let cache = std::fs::read(user.home.path().join("cache/replies.sqlite")).unwrap();
         assert!(!String::from_utf8_lossy(&cache).contains(SECRET));
     }

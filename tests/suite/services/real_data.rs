@@ -40,8 +40,16 @@ fn live_layers_equal_those_of_the_files() {
     let (seed, files) = ("12t9YDPgwueZ9NyMgw519p7AA8isjr6SMw", data("chain/wannacry"));
     let server = Replay::files(Dialect::Blockstream, &files);
     let user = User::of(&server).set("sources.replay", "own = true");
-    let show = |from| user.saved().json(&["show", seed, "--from", from, "--hops", "3"]);
-    assert_eq!(show("replay")["nodes"], show(&files)["nodes"]);
+    let nodes = |from| {
+        let mut shown = user.saved().json(&["show", seed, "--from", from, "--hops", "3"]);
+        let mut nodes = std::mem::take(shown["nodes"].as_array_mut().unwrap());
+        // The server takes what it holds for the whole chain, and the files know better.
+        nodes.iter_mut().for_each(|node| node["whole_history"] = Value::Null);
+        nodes
+    };
+    let (live, saved) = (nodes("replay"), nodes(&files));
+    assert_eq!((live.len(), saved.len()), (1996, 1996));
+    live.iter().zip(&saved).for_each(|(live, saved)| assert_eq!(live, saved));
 }
 
 #[test]
