@@ -33,7 +33,7 @@ impl Args {
         context.config.subgraph = features::REACH;
         let exploration = graph::explore(&self.target.parse()?, &self.source, &context, output)?;
         let measured = workflow::features::measure(&exploration, exploration.subgraph.seed().id)?;
-        let gaps = &exploration.simulation_gap().into_iter().chain(measured.gaps).collect_vec();
+        let gaps = &measured.gaps;
         let account = exploration.seed.as_deref();
         output.print(&Report { account, features: &measured.features, gaps }, || {
             text(&measured.features)
@@ -43,14 +43,13 @@ impl Args {
 }
 
 fn text(features: &Features) -> String {
-    let known = features.iter().filter_map(|(column, value)| Some((column, value?)));
     let mut text = String::new();
-    for (family, columns) in &known.chunk_by(|(column, _)| column.family()) {
+    for (family, columns) in &features.known().chunk_by(|(column, _)| column.family()) {
         text += &format!("{family}\n");
         for (column, value) in columns {
             let mark = if column.is_in_table_2() { '*' } else { ' ' };
             text +=
-                &format!("{mark} {:<10}{:>12}  {}\n", column.name, spelled(value), column.meaning);
+                &format!("{mark} {:<10}{:>13}  {}\n", column.name, spelled(value), column.meaning);
         }
         text.push('\n');
     }

@@ -123,8 +123,7 @@ impl Report<'_> {
         text += &format!("\n\n{}", table::figures(&rows));
         for gauge in gauges.filter(|gauge| gauge.estimate) {
             let (model, encoding) = (&gauge.model, gauge.encoding);
-            text +=
-                &format!("~ is an estimate by {encoding}: {model} has a tokenizer of its own\n");
+            text += &format!("~ is an estimate by {encoding}: {model} has another tokenizer\n");
         }
         text
     }

@@ -80,6 +80,10 @@ impl Features {
         COLUMNS.iter().zip(self.0.iter().copied())
     }
 
+    pub fn known(&self) -> impl Iterator<Item = (&'static Column, f64)> {
+        self.iter().filter_map(|(column, value)| Some((column, value?)))
+    }
+
     /// In the order of [`TABLE_2`], if all ten are known.
     pub fn table_2(&self) -> Option<Vec<(&'static Column, f64)>> {
         let column = |name| Column::position(name).and_then(|at| Some((&COLUMNS[at], self.0[at]?)));

@@ -47,11 +47,13 @@ impl Series {
             Self::Gaps => (Side::Both, "the days between successive times of activity"),
             Self::DailyAmounts(side) => (side, "the BTC _ on each active day"),
             Self::DailyAmountsByLife(side) => (side, "the BTC _ on each active day / lifetime"),
-            Self::DailyCounts(side) => (side, "the coins _ on each active day"),
-            Self::DailyCountsByLife(side) => (side, "the coins _ on each active day / lifetime"),
+            Self::DailyCounts(side) => (side, "the number of coins _ on each active day"),
+            Self::DailyCountsByLife(side) => {
+                (side, "the number of coins _ on each active day / lifetime")
+            }
             Self::DailyMeansByLife(side) => (side, "each active day's BTC per coin _ / lifetime"),
             Self::Rates(side) => (side, "the BTC in a coin _ / days since the one before"),
-            Self::Paces(side) => (side, "1 / days between successive coins _"),
+            Self::Paces(side) => (side, "1 / days between successive times with coins _"),
             Self::Drifts(side) => (side, "the change per second in the mean BTC per coin _"),
         };
         let verb = match side {

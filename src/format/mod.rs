@@ -34,7 +34,7 @@ pub use tokens::Encoding;
 pub enum Format {
     /// The paper's text, layer by layer
     Llm4tg,
-    /// The same content in under a third of the tokens
+    /// The same content in about a third of the tokens
     Compact,
     /// With BASD's attributes; hoplens reads it back
     Graphml,
@@ -113,7 +113,8 @@ pub fn fit(
 
 /// A graph in LLM4TG, compact or GraphML, recognised by its content.
 pub fn read(text: &str) -> Result<Subgraph> {
-    let text = text.trim_start_matches('\u{feff}');
+    // Text that was copied from a page or a chat can have no-break spaces.
+    let text = &text.trim_start_matches('\u{feff}').replace('\u{a0}', " ");
     let mut lines = text.lines().map(str::trim);
     let subgraph = match lines.find(|line| !line.is_empty() && !line.starts_with('#')) {
         None => bail!("the file holds no graph"),

@@ -56,8 +56,10 @@ fn sampling_keeps_the_figures_and_names_only_kept_nodes() {
 
 #[test]
 fn text_as_editors_save_it_reads_the_same() {
-    let saved =
-        format!("\u{feff}# mine\n\n{}", SAMPLED.replace('\n', " \r\n\r\n").replace(": ", ":  "));
+    let saved = format!(
+        "\u{feff}# mine\n\n{}",
+        SAMPLED.replace('\n', " \r\n\r\n").replace(": ", ": \u{a0}")
+    );
     assert_eq!(converted(&saved.replace("0.3,", "0.30000000000000004,"), Format::Llm4tg), SAMPLED);
 }
 

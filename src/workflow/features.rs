@@ -18,6 +18,6 @@ pub fn measure(exploration: &Exploration, id: NodeId) -> Result<Measured> {
     let address = subgraph.node(id).and_then(|node| ledger.find_address(node.address()?));
     let mut measured =
         features::of_address(ledger, address.context("only addresses have features")?);
-    measured.gaps.extend_from_slice(ledger.gaps());
+    measured.gaps.extend(ledger.gaps().iter().cloned().chain(exploration.simulation_gap()));
     Ok(measured)
 }

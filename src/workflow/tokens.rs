@@ -46,14 +46,18 @@ pub struct Gauge {
 
 /// The user's models, or else the well-known ones. Asks no server.
 fn gauges(config: &Config) -> Vec<Gauge> {
+    let chosen = config.sampling.encoding;
     let gauge = |name: &str, context_tokens, own: Option<Encoding>| Gauge {
         model: name.into(),
         context_tokens,
-        encoding: own.unwrap_or(config.sampling.encoding),
+        encoding: own.unwrap_or(chosen),
         estimate: own.is_none(),
     };
-    let known = config.known_windows.iter().filter(|_| config.models.is_empty());
-    let known = known.map(|w| gauge(&w.name, Some(w.context_tokens), w.encoding));
+    // A second vocabulary would treble the time, for models that the user has not set up.
+    let known = config.known_windows.iter().filter(|_| config.models.is_empty()).map(|window| {
+        let own = window.encoding.filter(|&own| own == chosen);
+        gauge(&window.name, Some(window.context_tokens), own)
+    });
     let own = config.models.iter().map(|model| match config.window_of(model) {
         Some(window) => gauge(&model.name, Some(window.context_tokens), window.encoding),
         None => gauge(&model.name, None, model.encoding),

@@ -123,7 +123,9 @@ impl Layout {
             let (Some(address), Some(label)) = (address, label) else { continue };
             let mut features = [None; features::COUNT];
             for (at, heading) in headings.iter().enumerate() {
-                if let Some(column) = Column::position(heading.trim().trim_matches('"')) {
+                // R and SQL turn the dash of `S1-6` into a point or an underscore.
+                let name = heading.trim().trim_matches('"').replace([' ', '_', '.'], "-");
+                if let Some(column) = Column::position(&name) {
                     ensure!(features[column].replace(at).is_none(), "two columns are {heading}");
                 }
             }
@@ -156,6 +158,12 @@ impl Row<'_> {
 
     /// `None` where no feature has a value.
     pub fn features(&self) -> Result<Option<Features>> {
+        let cells = self.layout.features.iter().flatten().filter_map(|&at| self.cells.get(at));
+        let has = |mark: u8| cells.clone().any(|cell| cell.contains(&mark));
+        ensure!(
+            !(has(b',') && has(b'.')),
+            "its numbers mix commas and points: save them ungrouped"
+        );
         let value = |(at, column): (&Option<usize>, &Column)| {
             let cell = at.map_or(Ok(""), |at| self.cell(at))?;
             (!cell.is_empty()).then(|| number(cell).context(column.name)).transpose()

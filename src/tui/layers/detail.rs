@@ -1,7 +1,5 @@
 //! The pane about the chosen node: its facts, then its edges as links.
 
-use std::sync::Arc;
-
 use ratatui::Frame;
 use ratatui::layout::{Position, Rect};
 use ratatui::style::Stylize;
@@ -13,10 +11,8 @@ use super::sampling::Shown;
 use crate::subgraph::{Edge, Kind, NodeId};
 use crate::text::{abbreviated, counted, date};
 use crate::tui::action::Common;
-use crate::tui::shell::Shell;
 use crate::tui::theme;
 use crate::tui::widgets::{Cursor, framed, pane, placeholder, spread, wrap};
-use crate::workflow::explore::Exploration;
 
 #[derive(Default)]
 pub(super) struct Detail {
@@ -107,5 +103,3 @@ fn link_row(edge: Edge, own: NodeId, marks: &Marks, width: u16) -> Line<'static>
     ]);
     spread(left, edge.sats.map(|sats| sats.to_string()).unwrap_or_default(), width.min(56))
 }
-
-pub(super) fn show_features(_: Arc<Exploration>, _: String, _: &mut Shell) {}

@@ -140,10 +140,10 @@ impl Layers {
                 self.resample(Some(id), shell);
             }
             Action::Note => shell.edit_note(subject),
+            Action::Features => super::features::show(exploration, id, shell),
             _ if !is_address || exploration.ledger.is_none() => {
                 shell.say("This needs an address from a source")
             }
-            Action::Features => super::detail::show_features(exploration, subject, shell),
             _ if self.host().is_none() => {
                 shell.say("Only a server can be asked for more of a history")
             }

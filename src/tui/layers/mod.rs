@@ -3,6 +3,7 @@
 mod detail;
 mod draw;
 mod facts;
+mod features;
 mod highlight;
 mod keys;
 mod loading;

@@ -113,8 +113,8 @@ fn install(
     mut record: Record,
     references: &[Reference],
 ) -> Result<Summary> {
-    let causes = record.gaps.iter().take(1).map(|gap| format!(": {gap}")).join("");
-    ensure!(!references.is_empty(), "no reference could be made{causes}");
+    let cause = record.gaps.first().map_or("no labelled row was found".into(), Gap::to_string);
+    ensure!(!references.is_empty(), "no reference could be made: {cause}");
     let lacks = |class: &&Class| references.iter().all(|reference| reference.class != **class);
     let lacking = Class::ALL.iter().filter(lacks).join(", ");
     if !lacking.is_empty() {

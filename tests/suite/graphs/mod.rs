@@ -125,3 +125,15 @@ fn features_need_a_whole_graph_and_come_by_column_name() {
     home.text(&on_demo("show", &["--nodes", "5", "--output", "few.llm4tg"]));
     assert!(home.error(&["features", "few.llm4tg"], 1).contains("a sample has no features"));
 }
+
+#[test]
+fn the_workbench_shows_the_features_of_the_chosen_address() {
+    let home = Home::new();
+    let mut workbench = hoplens::tui::headless::Headless::demo(home.path()).unwrap();
+    let features = home.json(&["features", economy().seed.as_str(), "--from", "demo"]);
+    let value = hoplens::features::spelled(features["S3"].as_f64().unwrap());
+    let screen = workbench.press("F").wait_for("Features of n0").text();
+    assert!(screen.contains(&format!("{value}  degree correlation")), "{screen}");
+    insta::assert_snapshot!(screen);
+    assert!(workbench.press("G").text().contains("S9 "));
+}

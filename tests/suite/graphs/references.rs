@@ -69,6 +69,16 @@ fn a_csv_as_spreadsheets_save_it_gives_the_same_rows() {
 }
 
 #[test]
+fn a_number_that_could_be_grouped_is_refused() {
+    let home = Home::new();
+    for (cells, cause) in [("2,471;1", "S1-6: `2,471` is ambiguous"), ("2.471;0,5", "mix commas")] {
+        let file =
+            home.write("rows.csv", format!("Account;Label;s1_6;S3\n{};3;{cells}", address("a")));
+        assert!(home.error(&["references", "import", &file], 1).contains(cause));
+    }
+}
+
+#[test]
 fn the_draw_from_a_large_csv_does_not_depend_on_its_order() {
     let home = Home::new();
     let numbers = (0..40).map(|number| number.to_string()).collect_vec();
