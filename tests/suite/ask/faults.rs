@@ -105,7 +105,11 @@ fn silence_and_mere_pings_end_but_a_slow_reply_does_not() {
 fn cancelling_keeps_what_has_arrived() {
     let (server, progress) =
         (ModelServer::ending(Provider::Openai, "so far", Ending::Hanging), Progress::default());
-    let reply = send(&server, &progress, |text| if text == "far" { progress.cancel() });
+    let reply = send(&server, &progress, |text| {
+        if text == "far" {
+            progress.cancel()
+        }
+    });
     assert_eq!(
         (reply.status, &reply.text[..], reply.problem),
         (Status::Incomplete, "so far", Some("cancelled".into()))
