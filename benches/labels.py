@@ -32,8 +32,13 @@ def write_labels() -> None:
     table.writerows((address(draws), draws.choice(MARKETS), "darknet market") for _ in range(COUNT))
 
 
+def paper_labels() -> Path:
+    """As many made-up addresses as the paper has real ones."""
+    return generated("labels.csv", sys.executable, __file__, "--write")
+
+
 def main() -> None:
-    labels = generated("labels.csv", sys.executable, __file__, "--write")
+    labels = paper_labels()
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder)
         peer = run(

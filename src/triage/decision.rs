@@ -34,15 +34,15 @@ impl Entry for Decision {
 
 impl Decision {
     pub fn new(verdict: Verdict, queue: &Queue, alert: &Alert) -> Self {
-        let (outcome, class) = evidence(queue, alert);
+        let class = queue.result(alert).and_then(|result| result.exposure.class);
+        let outcome = queue.outcome(alert);
         Self { verdict, at: jiff::Timestamp::now().as_second(), outcome, class }
     }
 
     /// A dismissal lapses when a later screening finds more than the analyst saw.
     pub fn has_lapsed(&self, queue: &Queue, alert: &Alert) -> bool {
-        let (outcome, class) = evidence(queue, alert);
-        let closer = class.is_some_and(|now| self.class.is_none_or(|then| now < then));
-        self.verdict == Verdict::Dismissed && outcome <= Outcome::Exposed && closer
+        self.verdict == Verdict::Dismissed
+            && queue.result(alert).is_some_and(|now| now.is_graver_than(self.class))
     }
 
     /// By each row's key. With `None`, the row is open again.
@@ -53,10 +53,6 @@ impl Decision {
         let mut reopened = decisions.iter().filter(|(_, decision)| decision.is_none());
         reopened.try_for_each(|(key, _)| case.remove::<Self>(key))
     }
-}
-
-fn evidence(queue: &Queue, alert: &Alert) -> (Outcome, Option<EvidenceClass>) {
-    (queue.outcome(alert), queue.result(alert).and_then(|result| result.exposure.class))
 }
 
 /// What models last made of an address, under it as key. It changes no outcome and no rank.

@@ -11,7 +11,7 @@ pub use alerts::{Alert, Alerts};
 pub use decision::{Decision, Opinion, Verdict, Work};
 pub use export::{Listing, Row};
 pub use groups::{Bond, Group};
-pub use queue::{Queue, Tally};
+pub use queue::{Effort, Queue, Tally};
 pub use result::{Outcome, Screened};
 
 #[cfg(test)]

@@ -24,6 +24,7 @@ pub struct Queue {
     pub groups: Vec<Group>,
     /// `None` where only the label lists were consulted.
     pub source: Option<String>,
+    pub effort: Effort,
     pub simulated: bool,
     pub lists: Vec<ListProvenance>,
     /// What the screening as a whole lacks.
@@ -33,6 +34,16 @@ pub struct Queue {
 /// Under [`Queue::key`], as is its evidence.
 impl Entry for Queue {
     const KIND: &'static str = "queue";
+}
+
+/// How far beyond each address's own capped history a server is asked. A queue remembers it, so
+/// that screening it again never searches less.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Effort {
+    /// Further transactions along the coins' paths.
+    pub deeper: u32,
+    /// How often the cap on histories is raised.
+    pub longer: u32,
 }
 
 /// How many rows have each outcome.
@@ -64,6 +75,7 @@ impl Queue {
             results: addresses.par_iter().map(screen).collect(),
             groups: groups::find(analysis, &addresses),
             source: None,
+            effort: Effort::default(),
             simulated: ledger.coverage().simulated,
             lists: labels.provenance.clone(),
             gaps: ledger.gaps().to_vec(),
@@ -80,6 +92,17 @@ impl Queue {
     pub fn all(case: &Case) -> Result<Vec<Self>> {
         let saved = case.all::<Self>()?.into_iter().sorted_by_key(|saved| saved.saved_at);
         Ok(saved.map(|saved| saved.value).collect())
+    }
+
+    /// Whether this screening searched less than an earlier one and found nothing new, as when a
+    /// server fails. It must not replace that one.
+    pub fn is_poorer_than(&self, earlier: &Self) -> bool {
+        let incomplete = |queue: &Self| queue.tally().0.get(&Outcome::Incomplete).copied();
+        let is_new = |(address, now): (&String, &Screened)| {
+            let then = earlier.results.get(address).and_then(|then| then.exposure.class);
+            now.is_graver_than(then)
+        };
+        incomplete(self) > incomplete(earlier) && !self.results.iter().any(is_new)
     }
 
     /// `None` for an invalid row.

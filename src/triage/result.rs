@@ -71,8 +71,14 @@ impl Screened {
         (self.outcome, class.is_none(), *class, Reverse(self.exposed_sats()), findings.is_empty())
     }
 
+    /// Whether it is listed or exposed, and more closely tied than `class`.
+    pub(super) fn is_graver_than(&self, class: Option<EvidenceClass>) -> bool {
+        let is_closer = |now| class.is_none_or(|then| now < then);
+        self.outcome <= Outcome::Exposed && self.exposure.class.is_some_and(is_closer)
+    }
+
     /// In and out together.
-    pub fn exposed_sats(&self) -> Sats {
+    fn exposed_sats(&self) -> Sats {
         let verdict = self.exposure.verdict();
         verdict.inbound_sats + verdict.outbound_sats
     }

@@ -33,9 +33,9 @@ pub struct Args {
     /// The heading or number of the column of addresses, where there are several
     #[arg(long)]
     column: Option<String>,
-    /// How many transactions deep a server is asked around each address
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
-    depth: u32,
+    /// How many transactions deep a server is asked around each address; 1 unless the case says more
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    depth: Option<u32>,
     /// Write the rows as CSV; as JSON if FILE ends in .json
     #[arg(long, value_name = "FILE")]
     export: Option<PathBuf>,
@@ -149,11 +149,11 @@ impl Args {
         kept.retain(|queue| {
             given.as_ref().is_none_or(|given| Queue::key(given) == Queue::key(&queue.alerts))
         });
-        let alerts = match (given, kept.pop()) {
-            (_, Some(kept)) if self.source.from.is_empty() => return Ok((kept.into(), None)),
-            (given, kept) => {
-                given.or(kept.map(|kept| kept.alerts)).context("the case holds no queue")?
-            }
+        let kept = kept.pop().map(Arc::new);
+        let alerts = match &kept {
+            Some(kept) if self.source.from.is_empty() => return Ok((Arc::clone(kept), None)),
+            Some(kept) => kept.alerts.clone(),
+            None => given.context("the case holds no queue")?,
         };
         for rows in
             self.decisions.chosen().map(|(rows, _)| rows).into_iter().chain(&self.asking.ask)
@@ -167,12 +167,16 @@ impl Args {
         } else {
             let source = self.source.open(context, output)?;
             let one_budget = self.source.options().max_requests.is_some();
-            let options = Options { depth: self.depth, one_budget, rules: trace::rules(case)? };
+            let mut effort = kept.as_ref().map(|kept| kept.effort).unwrap_or_default();
+            effort.deeper = self.depth.map_or(effort.deeper, |depth| depth - 1);
+            let options = Options { effort, one_budget, rules: trace::rules(case)? };
             output.with_progress(|progress| {
                 triage::screen(context, alerts, &mut source.load(), &options, progress)
             })?
         };
-        if let Some(case) = case {
+        if kept.is_some_and(|kept| triaged.queue.is_poorer_than(&kept)) {
+            output.note(format!("note: {}", triage::POORER));
+        } else if let Some(case) = case {
             triage::keep(case, &triaged.queue)?;
             triage::keep_evidence(case, &triaged)?;
         }

@@ -61,8 +61,10 @@ impl Queue {
         let (mut before, mut keyed) = (Vec::new(), Vec::new());
         for (row, decision) in decisions {
             let key = &view.alert(row).key;
+            self.open_rows = self.open_rows.saturating_sub(self.is_open(view, row).into());
             before.push((row, self.work.decisions.remove(key)));
             self.work.decisions.extend(decision.clone().map(|decision| (key.clone(), decision)));
+            self.open_rows += usize::from(self.is_open(view, row));
             keyed.push((key.clone(), decision));
         }
         shell.session.save(move |case| Decision::save(case, &keyed));

@@ -29,13 +29,13 @@ impl Queue {
                 Layout::vertical([needed, Constraint::Min(area.height * 9 / 20)]).areas(area)
             }
         };
-        let open = view.shown.iter().filter(|&&row| self.is_open(view, row)).count();
+
         let marked =
             (!view.marked.is_empty()).then(|| format!("{} marked · ", grouped(view.marked.len())));
         let state = format!(
             " {}{} of {} open · {} ",
             marked.unwrap_or_default(),
-            grouped(open),
+            grouped(self.open_rows),
             grouped(view.shown.len()),
             self.order
         );

@@ -66,6 +66,8 @@ pub struct Queue {
     view: Option<View>,
     /// Its notes are not kept up: the session has those.
     work: Work,
+    /// How many rows have no decision.
+    open_rows: usize,
     undo: Vec<Change>,
     order: Order,
     pattern: Pattern,

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
+use itertools::Itertools;
 
 use super::view::View;
 use super::{Action, Queue};
@@ -11,7 +12,7 @@ use crate::chain::Ledger;
 use crate::source::Source;
 use crate::store::case::Case;
 use crate::text::counted;
-use crate::triage::{self as model, Alerts, Work};
+use crate::triage::{self as model, Alerts, Effort, Work};
 use crate::tui::action::Global;
 use crate::tui::jobs::Worker;
 use crate::tui::modal::{Pager, Picker, Prompt};
@@ -30,9 +31,6 @@ pub(super) struct Fetching {
     begun: bool,
     /// The list is screened as soon as the session has a source.
     awaits_source: bool,
-    /// How often the user asked for more, and for one transaction deeper.
-    more: u32,
-    deeper: u32,
 }
 
 pub(super) fn ask_for_file(shell: &mut Shell) {
@@ -100,7 +98,7 @@ impl Queue {
         {
             return pick_source(Some(Subject::List(alerts)), shell);
         }
-        self.fetching = Fetching { begun: true, ..Fetching::default() };
+        self.fetching = Fetching { begun: true, awaits_source: false };
         shell.go_to(Global::Queue);
         let name = format!("{:.60}-{:.8}", alerts.name, alerts.sha256);
         shell.with_case(&name, move |_: &mut Self, shell| {
@@ -132,14 +130,14 @@ impl Queue {
             shell.try_spawn(SCREENING, first_look, move |this: &mut Self, shell, (view, work)| {
                 this.work = work;
                 this.show(view);
-                this.screen(agreed, shell);
+                this.screen(Effort::default(), agreed, shell);
             });
         });
     }
 
     pub(super) fn follow_session(&mut self, shell: &mut Shell) {
         if self.fetching.awaits_source && shell.session.source.is_some() {
-            self.screen(false, shell);
+            self.screen(Effort::default(), false, shell);
         }
         if self.fetching.begun {
             return;
@@ -167,6 +165,7 @@ impl Queue {
             Some(earlier) => view.marked = earlier.marked,
             None => self.undo.clear(),
         }
+        self.open_rows = view.shown.iter().filter(|&&row| self.is_open(&view, row)).count();
         self.view = Some(view);
         match kept {
             Some(row) => self.go_to_row(row),
@@ -185,41 +184,42 @@ impl Queue {
             ));
             return pick_source(case, shell);
         }
-        if self.view.as_ref().is_some_and(|view| view.ledger.is_some()) {
-            self.fetching.more += u32::from(!deeper);
-        }
-        self.fetching.deeper += u32::from(deeper);
-        self.screen(false, shell);
+        let Some(queue) = self.view.as_ref().map(|view| &view.queue) else { return };
+        let longer = !deeper && queue.source.is_some();
+        self.screen(Effort { deeper: deeper.into(), longer: longer.into() }, false, shell);
     }
 
     /// A server learns the whole list, so it is named first unless it was chosen for it.
-    fn screen(&mut self, agreed: bool, shell: &mut Shell) {
+    fn screen(&mut self, more: Effort, agreed: bool, shell: &mut Shell) {
         self.fetching.awaits_source = shell.session.source.is_none();
         let Some(view) = &self.view else { return };
         let Some(source) = shell.session.source.clone() else { return pick_source(None, shell) };
         let (queue, hosts) = (Arc::clone(&view.queue), source.hosts().join(", "));
         if agreed || !source.is_live() {
-            return self.start(queue, source, shell);
+            return Self::start(queue, more, source, shell);
         }
         let addresses = counted(queue.results.len(), "address");
         let text = format!(
             "This asks {hosts} about {addresses}, so it learns that you are interested in them."
         );
-        let start = |this: &mut Self, shell: &mut Shell| this.start(queue, source, shell);
-        shell.show(Pager::new("Screen the list", text).confirm("fetch", start));
+        let start = move |shell: &mut Shell| Self::start(queue, more, source, shell);
+        shell.show(Pager::new("Screen the list", text).confirm_on_shell("fetch", start));
     }
 
-    fn start(&mut self, queue: Arc<model::Queue>, source: Source, shell: &mut Shell) {
+    fn start(queue: Arc<model::Queue>, more: Effort, source: Source, shell: &mut Shell) {
         let config = &shell.context.config;
         let options = Options {
-            depth: self.fetching.deeper + 1,
+            effort: Effort {
+                deeper: queue.effort.deeper.saturating_add(more.deeper),
+                longer: queue.effort.longer.saturating_add(more.longer),
+            },
             one_budget: source.budget() != Some(config.loading.max_requests),
             rules: config.wallet_rules(shell.session.annotations.excluded_merges.iter().copied()),
         };
-        let more = self.fetching.more;
+
         let work = move |worker: &Worker| -> Result<_> {
             let mut load = source.load();
-            (0..more).for_each(|_| load.more());
+
             let triaged = triage::screen(
                 &worker.context,
                 queue.alerts.clone(),
@@ -227,6 +227,13 @@ impl Queue {
                 &options,
                 &worker.progress,
             )?;
+            let gaps = &triaged.queue.gaps;
+            ensure!(
+                !triaged.queue.is_poorer_than(&queue),
+                "{}: {}",
+                triage::POORER,
+                gaps.iter().join("; ")
+            );
             let view = View::new(Arc::clone(&triaged.queue), Some(Arc::clone(&triaged.ledger)));
             Ok((view, triaged, source.notes()))
         };
@@ -257,7 +264,7 @@ impl Queue {
                 .map(|view| (format!("{}: {}", view.queue.alerts.name, view.tally), view));
             shell.show(Picker::new("Lists in this case", rows, |this: &mut Self, shell, view| {
                 shell.jobs.abandon(|name| name == SCREENING);
-                this.fetching = Fetching { begun: true, ..Fetching::default() };
+                this.fetching = Fetching { begun: true, awaits_source: false };
                 this.show(view);
             }));
         });

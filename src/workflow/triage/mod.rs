@@ -21,14 +21,18 @@ use crate::source::{Load, table};
 use crate::store::case::Case;
 use crate::text::counted;
 use crate::trace::Scope;
-use crate::triage::{Alerts, Listing, Queue, Work};
+use crate::triage::{Alerts, Effort, Listing, Queue, Work};
 use crate::wallet::Rules;
 pub use opinions::{Asking, Heard, Plan, ask_all, plan};
 
+/// A case can come from anyone, and state any effort.
+const MAX_RAISES: u32 = 1000;
+
+pub const POORER: &str = "this screening searched less than the last, so the case keeps that one";
+
 #[derive(Debug, Clone, Default)]
 pub struct Options {
-    /// How many transactions deep a server is asked around each address; 0 and 1 mean its own.
-    pub depth: u32,
+    pub effort: Effort,
     /// The source's request budget is for the whole list, not for each address.
     pub one_budget: bool,
     pub rules: Rules,
@@ -110,6 +114,7 @@ pub fn screen(
     let (mut queue, labels) =
         assess(context, alerts, &ledger, &options.rules, &shortfalls, progress)?;
     queue.source = Some(load.source().name().into());
+    queue.effort = options.effort;
     queue.gaps.extend(limits);
     queue.gaps.sort_by_key(|gap| gap.kind);
     Ok(Triaged { queue: queue.into(), ledger, labels })
@@ -127,11 +132,13 @@ fn fetch(
     // A listed address has its outcome already, so it is the last to draw on the budget.
     let known = labels::for_addresses(context, &addresses, progress)?;
     addresses.sort_by_key(|address| known.is_listed(address));
+    let Effort { deeper, longer } = options.effort;
+    (0..longer.min(MAX_RAISES)).for_each(|_| load.more());
     if !options.one_budget {
         load.multiply_budget(addresses.len() as u32);
     }
     load.histories(&addresses, progress);
-    let depth = options.depth.max(1);
+    let depth = deeper.saturating_add(1);
     let mut limits = vec![Gap::limit(format!(
         "coins were fetched up to {} from each address, so a longer indirect flow can be missed",
         counted(depth, "transaction")

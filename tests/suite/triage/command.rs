@@ -105,6 +105,18 @@ fn going_deeper_finds_an_indirect_flow_and_reopens_its_dismissed_row() {
         [&json!("indirect_flow"), &Value::Null, &json!(true)]
     );
     assert_eq!(rows[4]["decision"], "dismissed");
+    assert_eq!(&home.json(&[&LIVE[..], &CASE[1..]].concat())["rows"], rows);
+}
+
+#[test]
+fn a_failed_screening_does_not_replace_a_good_one() {
+    let (home, server) = desk(8);
+    let good = home.json(&[&LIVE[..], &CASE[1..]].concat());
+    std::fs::remove_dir_all(home.path().join("cache")).unwrap();
+    server.misbehave(|_| Some(Response::new(500, "")));
+    let (failed, notes) = json_and_notes(&home, &[&LIVE[..], &CASE[1..]].concat(), 3);
+    assert!(outcomes(&failed)[1] == "incomplete" && notes.contains("keeps that one"), "{notes}");
+    assert_eq!(home.json(&CASE), good);
 }
 
 #[test]
