@@ -1,10 +1,12 @@
 //! In-process benchmarks. `cargo bench` runs all of them, `cargo bench -- NAME` some.
 
+mod keys;
 mod prompts;
 mod sampling;
 pub mod timing;
 
-const BENCHMARKS: &[(&str, fn())] = &[("prompts", prompts::run), ("sampling", sampling::run)];
+const BENCHMARKS: &[(&str, fn())] =
+    &[("keys", keys::run), ("prompts", prompts::run), ("sampling", sampling::run)];
 
 fn main() {
     let wanted: Vec<String> =

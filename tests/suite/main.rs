@@ -16,3 +16,4 @@ pub mod support;
 mod triage;
 mod usage;
 mod warehouse;
+mod workbench;

@@ -15,11 +15,18 @@ fn body(screen: &Headless) -> String {
 
 #[test]
 fn a_copy_gives_the_same_screens_on_another_machine_without_the_server_or_the_labels() {
-    let (home, server) = (Home::new(), Replay::new(Dialect::Blockstream, demo::economy().records.transactions.clone()));
+    let (home, server) = (
+        Home::new(),
+        Replay::new(Dialect::Blockstream, demo::economy().records.transactions.clone()),
+    );
     home.write("config.toml", format!("rng_seed = 9\nsubgraph.hops = 3\n{}", server.config()));
     home.text(&["labels", "add", &home.write("list.txt", demo_seed()), "--category", "ransomware"]);
     let mut screen = open(&home, demo_seed(), &["replay"]);
-    screen.resize(120, 36).press("+ f a").type_text("first look").press("enter G p g / n 0 enter esc");
+    screen
+        .resize(120, 36)
+        .press("+ f a")
+        .type_text("first look")
+        .press("enter G p g / n 0 enter esc");
     let layers = body(&screen);
     let communities = body(screen.press("3"));
     assert!(layers.contains("note first look") && layers.contains("ransomware"), "{layers}");
@@ -31,7 +38,10 @@ fn a_copy_gives_the_same_screens_on_another_machine_without_the_server_or_the_la
     let elsewhere = Home::new();
     let mut replayed = open(&elsewhere, copy.to_str().unwrap(), &[]);
     let without_footer = |text: String| text.rsplit_once('\n').unwrap().0.to_owned();
-    assert_eq!(without_footer(body(replayed.resize(120, 36).press("g / n 0 enter esc"))), without_footer(layers));
+    assert_eq!(
+        without_footer(body(replayed.resize(120, 36).press("g / n 0 enter esc"))),
+        without_footer(layers)
+    );
     assert_eq!(body(replayed.press("3")), communities);
     assert_eq!(server.requests().len(), asked);
 }
@@ -40,7 +50,11 @@ fn a_copy_gives_the_same_screens_on_another_machine_without_the_server_or_the_la
 fn a_kill_loses_at_most_the_last_key() {
     let home = Home::new();
     let mut pty = Pty::start(&home, &["--from", "demo", "--case", "c.hoplens"]);
-    pty.wait_for("Layer 0").send(&format!("akept{ENTER}pjjpjp+")).wait_for("target 70").signal("KILL").exit();
+    pty.wait_for("Layer 0")
+        .send(&format!("akept{ENTER}pjjpjp+"))
+        .wait_for("target 70")
+        .signal("KILL")
+        .exit();
     let case = Case::open(&home.path().join("c.hoplens")).unwrap();
     assert_eq!(case.get::<Note>(demo_seed()).unwrap().unwrap().text, "kept");
     assert_eq!(case.all::<Pin>().unwrap().len(), 3);
@@ -59,10 +73,14 @@ fn a_home_that_cannot_be_written_is_said_and_the_work_goes_on() {
 #[test]
 fn a_graph_file_travels_inside_the_case() {
     let home = Home::new();
-    let graph = home.write("g.llm4tg", home.text(&["show", demo_seed(), "--from", "demo", "--nodes", "9"]));
+    let graph =
+        home.write("g.llm4tg", home.text(&["show", demo_seed(), "--from", "demo", "--nodes", "9"]));
     let screen = open(&home, &graph, &[]);
     let before = screen.text();
     screen.app.close().unwrap();
     std::fs::remove_file(graph).unwrap();
-    assert_eq!(open(&Home::new(), home.path().join("data/cases/g.hoplens").to_str().unwrap(), &[]).text(), before);
+    assert_eq!(
+        open(&Home::new(), home.path().join("data/cases/g.hoplens").to_str().unwrap(), &[]).text(),
+        before
+    );
 }

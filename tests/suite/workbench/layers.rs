@@ -42,7 +42,14 @@ fn one_key_fits_the_budget_and_pins_stay() {
     screen.press("/").type_text("n2999").press("enter p esc B").type_text("2k").press("enter");
     assert!((1700..=2000).contains(&figure(&screen.text(), " tokens")), "{}", screen.text());
     assert!(screen.press("s").type_text("1").press("enter").text().contains("*n2999"));
-    assert!(screen.press("B").type_text("10").press("enter").text().contains("The seed and pins alone take"));
+    assert!(
+        screen
+            .press("B")
+            .type_text("10")
+            .press("enter")
+            .text()
+            .contains("The seed and pins alone take")
+    );
 }
 
 #[test]
@@ -58,16 +65,28 @@ fn an_id_is_a_link_and_a_neighbour_a_new_seed_and_esc_goes_back() {
     let neighbour = screen.copied().unwrap().to_owned();
     assert!(screen.press("enter").text().lines().nth(1).unwrap().contains(&neighbour[..8]));
     let back = screen.press("esc").text();
-    assert!(back.lines().nth(1).unwrap().contains(&demo_seed()[..8]) && back.contains(&neighbour[..34]), "{back}");
+    assert!(
+        back.lines().nth(1).unwrap().contains(&demo_seed()[..8]) && back.contains(&neighbour[..34]),
+        "{back}"
+    );
 }
 
 #[test]
 fn search_covers_nodes_outside_the_sample() {
     let (home, mut screen) = demo();
     let shown = home.json(&["show", demo_seed(), "--from", "demo"]);
-    let last = shown["nodes"].as_array().unwrap().iter().rfind(|node| node["address"].is_string()).unwrap();
+    let last = shown["nodes"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .rfind(|node| node["address"].is_string())
+        .unwrap();
     let text = screen.press("/").paste(last["address"].as_str().unwrap()).text();
-    assert!(text.contains("1 match") && text.contains(&format!("{} address", last["id"].as_str().unwrap())), "{text}");
+    assert!(
+        text.contains("1 match")
+            && text.contains(&format!("{} address", last["id"].as_str().unwrap())),
+        "{text}"
+    );
 }
 
 #[test]
@@ -77,7 +96,10 @@ fn an_export_is_what_show_prints_and_never_replaces_a_file_unasked() {
     screen.press("e ctrl-u").type_text("out.llm4tg").press("enter");
     assert_eq!(std::fs::read_to_string(&path).unwrap(), "precious");
     screen.press("enter");
-    assert_eq!(std::fs::read_to_string(&path).unwrap(), home.text(&["show", demo_seed(), "--from", "demo", "--nodes", "60"]));
+    assert_eq!(
+        std::fs::read_to_string(&path).unwrap(),
+        home.text(&["show", demo_seed(), "--from", "demo", "--nodes", "60"])
+    );
     assert!(open(&home, &path, &[]).text().contains("out.llm4tg · graph file"));
 }
 
@@ -92,13 +114,21 @@ fn pasted_text_is_never_a_shortcut() {
 fn the_palette_runs_an_action_that_has_no_key() {
     let home = Home::new();
     home.write("config.toml", "keys.layers.format = []");
-    let text = Headless::demo(home.path()).unwrap().press(":").type_text("compact format").press("enter").text();
+    let text = Headless::demo(home.path())
+        .unwrap()
+        .press(":")
+        .type_text("compact format")
+        .press("enter")
+        .text();
     assert!(text.contains("┏ compact"), "{text}");
 }
 
 #[test]
 fn layers_appear_as_they_arrive_keys_answer_meanwhile_and_a_cancelled_load_is_a_gap() {
-    let (home, server) = (Home::new(), Replay::new(Dialect::Blockstream, demo::economy().records.transactions.clone()));
+    let (home, server) = (
+        Home::new(),
+        Replay::new(Dialect::Blockstream, demo::economy().records.transactions.clone()),
+    );
     home.write("config.toml", server.config());
     let (release, held) = channel::<()>();
     let held = Mutex::new(held);
@@ -109,7 +139,9 @@ fn layers_appear_as_they_arrive_keys_answer_meanwhile_and_a_cancelled_load_is_a_
         None
     });
     let source = hoplens::workflow::source::Options::of("replay");
-    let mut screen = Headless::open(context(&home), hoplens::tui::Opening { source, ..Default::default() }).unwrap();
+    let mut screen =
+        Headless::open(context(&home), hoplens::tui::Opening { source, ..Default::default() })
+            .unwrap();
     screen.paste(demo_seed()).tap("enter").wait_for("Layer 1:");
     assert!(screen.tap("+").text().contains("target 70"));
     assert!(screen.tap("!").text().contains("more is still being loaded"));

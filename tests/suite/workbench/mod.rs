@@ -2,6 +2,7 @@
 
 mod case;
 mod layers;
+mod main_job;
 mod robustness;
 mod start;
 mod terminal;
@@ -21,7 +22,8 @@ pub fn context(home: &Home) -> Context {
 
 /// As `hoplens SUBJECT --from FROM…`.
 pub fn open(home: &Home, subject: &str, from: &[&str]) -> Headless {
-    let source = Options { from: from.iter().map(ToString::to_string).collect(), ..Options::default() };
+    let source =
+        Options { from: from.iter().map(ToString::to_string).collect(), ..Options::default() };
     let subject = (!subject.is_empty()).then(|| subject.parse().unwrap());
     Headless::open(context(home), Opening { subject, source, ..Opening::default() }).unwrap()
 }

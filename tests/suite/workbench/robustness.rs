@@ -10,7 +10,8 @@ use super::demo_seed;
 use crate::replay::{Dialect, Replay, Response};
 use crate::support::Home;
 
-const TABS: [Global; 6] = [Global::Start, Global::Layers, Global::Ask, Global::Communities, Global::Trace, Global::Queue];
+const TABS: [Global; 6] =
+    [Global::Start, Global::Layers, Global::Ask, Global::Communities, Global::Trace, Global::Queue];
 
 /// A small demo in which every request, to whatever host, ends at a local proxy that refuses it.
 fn sealed_demo() -> (Home, Replay, Headless) {
@@ -42,7 +43,11 @@ fn go_to(screen: &mut Headless, tab: Global) {
 
 fn press_random_keys(tab: Global, scope: &str) {
     let (_home, _proxy, mut screen) = sealed_demo();
-    let keys = [keys_of(&["common", scope, scope]), ["?", ":", "!", "C", "esc", "enter", "7", "backspace"].map(Into::into).into()].concat();
+    let keys = [
+        keys_of(&["common", scope, scope]),
+        ["?", ":", "!", "C", "esc", "enter", "7", "backspace"].map(Into::into).into(),
+    ]
+    .concat();
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(tab as u64);
     for step in 0..1000 {
         if step % 25 == 0 {
@@ -71,7 +76,7 @@ macro_rules! random_keys {
     };
 }
 
-random_keys!(start: Start, layers: Layers);
+random_keys!(start: Start, layers: Layers, ask: Ask, queue: Queue);
 
 #[test]
 fn every_screen_and_dialog_draws_down_to_one_cell() {
@@ -79,9 +84,14 @@ fn every_screen_and_dialog_draws_down_to_one_cell() {
     for (tab, dialog) in TABS.into_iter().cartesian_product(["", "f1", "!", "/", "e"]) {
         go_to(&mut screen, tab);
         screen.wait().press(dialog);
-        for (width, height) in [1, 2, 39, 40, 41, 60, 250].into_iter().cartesian_product([1, 2, 12, 13, 14, 70]) {
+        for (width, height) in
+            [1, 2, 39, 40, 41, 60, 250].into_iter().cartesian_product([1, 2, 12, 13, 14, 70])
+        {
             let text = screen.resize(width, height).text();
-            assert!(text.contains(if width < 40 || height < 13 { "T" } else { "hoplens" }) || width < 3, "{text}");
+            assert!(
+                text.contains(if width < 40 || height < 13 { "T" } else { "hoplens" }) || width < 3,
+                "{text}"
+            );
         }
     }
 }
@@ -89,9 +99,18 @@ fn every_screen_and_dialog_draws_down_to_one_cell() {
 #[test]
 fn escape_sequences_in_a_label_or_a_note_never_reach_the_terminal() {
     let home = Home::new();
-    let list = format!("address,label,category\n{},evil\x1b]0;owned\x07\x1b[5m\u{202e},scam\n", demo_seed());
-    let mut pty = crate::pty::Pty::start(&home, &["--from", "demo", "--labels", &home.write("list.csv", list)]);
-    pty.resize(140, 40).wait_for("evil").send("a\x1b[200~see\x1b]0;owned\x07 this\x1b[201~\r").wait_for("note see");
+    let list = format!(
+        "address,label,category\n{},evil\x1b]0;owned\x07\x1b[5m\u{202e},scam\n",
+        demo_seed()
+    );
+    let mut pty = crate::pty::Pty::start(
+        &home,
+        &["--from", "demo", "--labels", &home.write("list.csv", list)],
+    );
+    pty.resize(140, 40)
+        .wait_for("evil")
+        .send("a\x1b[200~see\x1b]0;owned\x07 this\x1b[201~\r")
+        .wait_for("note see");
     pty.send("3").wait_for("[3 Communities]").send("q").exit();
     let written = String::from_utf8_lossy(&pty.written);
     assert!(!["\x1b]0", "\x07", "\x1b[5m", "\u{202e}"].iter().any(|bad| written.contains(bad)));

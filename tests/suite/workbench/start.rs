@@ -24,10 +24,17 @@ fn a_mistyped_address_keeps_the_input_and_names_the_cause() {
 
 #[test]
 fn a_server_is_named_and_asked_only_once_it_is_picked() {
-    let (home, server) = (Home::new(), Replay::new(Dialect::Blockstream, hoplens::demo::economy().records.transactions.clone()));
+    let (home, server) = (
+        Home::new(),
+        Replay::new(Dialect::Blockstream, hoplens::demo::economy().records.transactions.clone()),
+    );
     home.write("config.toml", server.config());
     let mut screen = open(&home, demo_seed(), &[]);
-    assert!(screen.text().contains(&format!("{} learns what you look up", server.host())), "{}", screen.text());
+    assert!(
+        screen.text().contains(&format!("{} learns what you look up", server.host())),
+        "{}",
+        screen.text()
+    );
     screen.type_text("replay");
     assert!(server.requests().is_empty());
     assert!(screen.press("enter").text().contains("Layer 0: 1 address nodes"));

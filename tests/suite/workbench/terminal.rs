@@ -50,13 +50,17 @@ fn suspending_and_resuming_repeats() {
     let mut pty = Pty::run(&shell);
     pty.wait_for("ready>").send(&format!("{}{ENTER}", env!("CARGO_BIN_EXE_hoplens")));
     for typed in ["a", "ab", "abc"] {
-        pty.wait_for("Recent cases").send(&typed[typed.len() - 1..]).wait_for(&format!("┃ {typed} "));
+        pty.wait_for("Recent cases")
+            .send(&typed[typed.len() - 1..])
+            .wait_for(&format!("┃ {typed} "));
         pty.send("\x1a").wait_until("the shell", |pty| {
             !pty.screen().alternate_screen() && pty.text().matches("Stopped").count() == typed.len()
         });
         pty.send(&format!("fg{ENTER}"));
     }
-    pty.wait_for("┃ abc ").send("\x03").wait_until("the shell", |pty| !pty.screen().alternate_screen());
+    pty.wait_for("┃ abc ")
+        .send("\x03")
+        .wait_until("the shell", |pty| !pty.screen().alternate_screen());
 }
 
 #[test]
@@ -78,9 +82,18 @@ fn an_idle_workbench_never_wakes() {
     pty.wait_for("no address can be screened");
     let threads = format!("/proc/{}/task", pty.process_id());
     let wakes = || -> Vec<String> {
-        let status = |thread: std::fs::DirEntry| std::fs::read_to_string(thread.path().join("status")).ok();
+        let status =
+            |thread: std::fs::DirEntry| std::fs::read_to_string(thread.path().join("status")).ok();
         let statuses = std::fs::read_dir(&threads).unwrap().flatten().filter_map(status);
-        statuses.flat_map(|status| status.lines().filter(|line| line.contains("ctxt")).map(String::from).collect::<Vec<_>>()).collect()
+        statuses
+            .flat_map(|status| {
+                status
+                    .lines()
+                    .filter(|line| line.contains("ctxt"))
+                    .map(String::from)
+                    .collect::<Vec<_>>()
+            })
+            .collect()
     };
     let stays_asleep = || {
         let before = wakes();
