@@ -36,6 +36,11 @@ impl Progress {
         self.0.total.store(total, Relaxed);
     }
 
+    /// For one step of a stage: it stops with this handle, and its own stages are not shown.
+    pub fn step(&self) -> Self {
+        Self(Arc::new(Shared { cancellation: self.0.cancellation.clone(), ..Shared::default() }))
+    }
+
     pub fn advance(&self, steps: u64) {
         self.0.done.fetch_add(steps, Relaxed);
     }

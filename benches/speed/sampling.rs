@@ -17,6 +17,7 @@ pub fn run() {
         let ours = median(51, || encoding.count(text().text()));
         report(&format!("resample to {target} and recount"), ours, "tiktoken-rs", theirs, 0.1);
     }
-    let ours = median(21, || format::fit(&sampler, 100_000, &[], Format::Llm4tg, encoding));
+    let cost = |sample: &Sample| encoding.count(format::render(sample, Format::Llm4tg).text());
+    let ours = median(21, || sampler.fit(100_000, &[], cost));
     report("fit to 100,000 tokens", ours, "a frame", std::time::Duration::from_secs(1) / 60, 1.0);
 }

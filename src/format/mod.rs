@@ -20,7 +20,7 @@ use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 
 use crate::chain::Gap;
-use crate::subgraph::{NodeId, OverBudget, Sample, Sampler, Subgraph};
+use crate::subgraph::{Sample, Subgraph};
 use crate::text::{counted, grouped};
 use attributes::Identifiers;
 pub use rendered::{Rendered, Subject};
@@ -98,17 +98,6 @@ fn write(sample: &Sample, format: Format, identifiers: Identifiers, gaps: &[Gap]
         out.put_lines(&notes::write(gaps));
     }
     out
-}
-
-/// The largest sample whose [`render`]ing takes at most `budget` tokens.
-pub fn fit(
-    sampler: &Sampler,
-    budget: usize,
-    pins: &[NodeId],
-    format: Format,
-    encoding: Encoding,
-) -> Result<Sample, OverBudget> {
-    sampler.fit(budget, pins, |sample| encoding.count(render(sample, format).text()))
 }
 
 /// A graph in LLM4TG, compact or GraphML, recognised by its content.

@@ -4,6 +4,7 @@ use proptest::test_runner::RngSeed;
 use super::*;
 use crate::chain::sketch::{transaction, txid};
 use crate::subgraph::sketch::{around, payments};
+use crate::subgraph::{NodeId, Sampler};
 
 const READABLE: [Format; 3] = [Format::Llm4tg, Format::Compact, Format::Graphml];
 
@@ -153,7 +154,7 @@ proptest! {
         let sampler = Sampler::new(around("a0", payments(40, graph)), 1);
         let (pins, encoding) = (&[NodeId(20)], Encoding::Cl100kBase);
         let cost = |sample: &Sample| encoding.count(render(sample, format).text());
-        match fit(&sampler, budget, pins, format, encoding) {
+        match sampler.fit(budget, pins, cost) {
             Err(over) => prop_assert!(cost(&sampler.sample(1, pins)) > budget && over.tokens > budget),
             Ok(sample) => {
                 let next = sampler.sample(sample.target().unwrap() + 1, pins);

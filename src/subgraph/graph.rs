@@ -2,7 +2,7 @@ use anyhow::{Result, bail, ensure};
 use foldhash::HashMap;
 use petgraph::graph::{DiGraph, NodeIndex};
 
-use super::{Detail, Kind, Node, NodeId};
+use super::{Detail, Node, NodeId};
 use crate::chain::{Gap, Sats, Txid};
 
 /// What one address paid into one transaction, or received from it.
@@ -192,10 +192,6 @@ impl Subgraph {
     /// The sum of the layers' sizes, which is more than a sampled file holds.
     pub fn stated_size(&self) -> usize {
         self.layers.iter().fold(0, |sum, layer| sum.saturating_add(layer.size))
-    }
-
-    pub fn count_of(&self, kind: Kind) -> usize {
-        self.nodes().filter(|node| node.kind() == kind).count()
     }
 
     /// What the extraction, or the file, leaves out. The ledger's own gaps are not among them.

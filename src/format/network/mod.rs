@@ -42,8 +42,6 @@ pub type Attributes = Vec<(&'static str, Value)>;
 pub enum Value {
     Text(String),
     Integer(i64),
-    /// Finite.
-    Real(f64),
     /// Written in BTC, with every digit.
     Amount(Sats),
 }
@@ -117,19 +115,17 @@ impl Value {
         match self {
             Self::Text(_) => "string",
             Self::Integer(_) => "long",
-            Self::Real(_) | Self::Amount(_) => "double",
+            Self::Amount(_) => "double",
         }
     }
 }
 
-/// Fractions have a point and no exponent, which some readers of GML need.
+/// Amounts have a point and no exponent, which some readers of GML need.
 impl Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Text(text) => f.write_str(text),
             Self::Integer(number) => number.fmt(f),
-            Self::Real(number) if number.fract() == 0.0 => write!(f, "{number:.1}"),
-            Self::Real(number) => number.fmt(f),
             Self::Amount(sats) => f.write_str(&super::btc::decimal(*sats)),
         }
     }

@@ -29,15 +29,14 @@ pub fn build(
     let draft = Draft::begin(&sets::folder(context))?;
     let (mut references, mut gaps) = (Vec::new(), plan.gaps.clone());
     let (mut failures, mut partial) = (0, 0);
+    progress.stage(format!("Building references from {}", plan.source), plan.size() as u64);
     'classes: for picks in &plan.picks {
         let wanted = references.len() + plan.per_class;
         for address in &picks.addresses {
             if references.len() == wanted {
                 break;
             }
-            let stage = format!("Reference {} of {}", references.len() + 1, plan.size());
-            progress.stage(stage, 0);
-            let loaded = load(source, address, plan.subgraph, progress);
+            let loaded = load(source, address, plan.subgraph, &progress.step());
             progress.check()?;
             let ledger = match loaded {
                 Ok(ledger) if ledger.find_address(address).is_none() => continue,
@@ -60,6 +59,7 @@ pub fn build(
             let (named, whole) = (address.parse().ok(), Sample::whole(graph));
             draft.add_graph(picks.class, named.as_ref(), references.len(), &whole, &own)?;
             references.push(reference);
+            progress.advance(1);
         }
     }
     let made = references.len();

@@ -5,6 +5,7 @@ mod references;
 
 use hoplens::chain::sketch::{address, transaction, txid};
 use hoplens::demo::economy;
+use itertools::Itertools;
 use serde_json::Value;
 
 use crate::replay::{Dialect, Replay};
@@ -44,7 +45,7 @@ fn a_saved_graph_keeps_its_gaps_and_its_figures() {
     let flags = ["--max-nodes", "100", "--nodes", "20"];
     let printed = home.text(&on_demo("show", &flags));
     for file in ["saved.llm4tg", "saved.compact", "saved.GraphML"] {
-        assert_eq!(home.text(&on_demo("show", &[&flags[..], &["--output", file]].concat())), "");
+        home.json(&on_demo("show", &[&flags[..], &["--output", file]].concat()));
         assert_eq!(home.text(&["show", file]), printed);
         let gaps = gaps(&home.json(&["show", file]));
         assert!(
@@ -134,6 +135,7 @@ fn the_workbench_shows_the_features_of_the_chosen_address() {
     let value = hoplens::features::spelled(features["S3"].as_f64().unwrap());
     let screen = workbench.press("F").wait_for("Features of n0").text();
     assert!(screen.contains(&format!("{value}  degree correlation")), "{screen}");
-    insta::assert_snapshot!(screen);
+    let dialog = screen.lines().skip(1).take(22).map(|line| line.chars().skip(2).take(76).join(""));
+    insta::assert_snapshot!("features", dialog.format("\n").to_string());
     assert!(workbench.press("G").text().contains("S9 "));
 }

@@ -3,20 +3,23 @@
 import json
 import sys
 from statistics import fmean, pstdev
+from xml.etree import ElementTree
 
 import networkx as nx
 
 SEED = "n0"
 
 
-def summary(graph: nx.DiGraph) -> dict[str, object]:
+def summary(graph: nx.DiGraph, path: str) -> dict[str, object]:
     assert graph.is_directed()
+    if path.endswith(".gexf"):  # NetworkX passes over the description.
+        graph.graph["gaps"] = ElementTree.parse(path).findtext("{*}meta/{*}description")
     return {
         "nodes": len(graph),
         "edges": graph.number_of_edges(),
         "sats": sum(round(value * 1e8) for *_, value in graph.edges(data="value")),
         "seed": graph.nodes[SEED]["address"],
-        "notes": str(graph.graph),
+        "notes": graph.graph["gaps"],
     }
 
 
@@ -49,7 +52,7 @@ def main(job: str, path: str, out: str = "") -> None:
     graph = getattr(nx, f"read_{path.rsplit('.', 1)[1]}")(path)
     if job == "resave":
         nx.write_graphml(graph, out)
-    print(json.dumps(structural_features(graph) if job == "features" else summary(graph)))
+    print(json.dumps(structural_features(graph) if job == "features" else summary(graph, path)))
 
 
 if __name__ == "__main__":
