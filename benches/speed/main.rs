@@ -4,9 +4,14 @@ mod keys;
 mod prompts;
 mod sampling;
 pub mod timing;
+mod trace;
 
-const BENCHMARKS: &[(&str, fn())] =
-    &[("keys", keys::run), ("prompts", prompts::run), ("sampling", sampling::run)];
+const BENCHMARKS: &[(&str, fn())] = &[
+    ("trace", trace::run),
+    ("keys", keys::run),
+    ("prompts", prompts::run),
+    ("sampling", sampling::run),
+];
 
 fn main() {
     let wanted: Vec<String> =

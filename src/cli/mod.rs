@@ -12,10 +12,12 @@ mod labels;
 mod man;
 pub mod output;
 mod references;
+mod report;
 mod show;
 pub mod source;
 pub mod table;
 mod tokens;
+mod trace;
 mod triage;
 mod warehouse;
 mod workbench;
@@ -58,6 +60,9 @@ enum Command {
     Clusters(clusters::Args),
     Communities(communities::Args),
     Triage(triage::Args),
+    Trace(trace::Args),
+    Exposure(trace::exposure::Args),
+    Report(report::Args),
     Labels(labels::Args),
     Warehouse(warehouse::Args),
     Doctor(doctor::Args),
@@ -117,6 +122,9 @@ impl Command {
             Command::Communities(args) => args.run(context, output),
             Command::References(args) => args.run(context, output),
             Command::Triage(args) => args.run(context, output),
+            Command::Trace(args) => args.run(context, output),
+            Command::Exposure(args) => args.run(context, output),
+            Command::Report(args) => args.run(context, output),
             Command::Labels(args) => args.run(context, output),
             Command::Inspect(args) => args.run(context, output),
             Command::Warehouse(args) => args.run(context, output),

@@ -18,6 +18,8 @@ pub struct KeptTrace {
     pub traced_at: i64,
     /// The height of the chain then, if a server gave it.
     pub current_height: Option<u32>,
+    /// A budget or a failure ended its load.
+    pub cut_short: bool,
     pub variants: Vec<Variant<Vec<End>>>,
     /// The trace itself can be large, so it is stored beside the evidence.
     pub trace_sha256: String,

@@ -14,6 +14,9 @@ pub trait Backend: Send + Sync {
     /// The same server, for a new load.
     fn begin(&self) -> Box<dyn Backend>;
 
+    /// From now on, asks again for what was cached before.
+    fn refresh(&self) {}
+
     /// The newest `cap` or more transactions of each address, with its true total.
     fn histories(&self, addresses: &[&str], cap: u32, job: &Job) -> Fetched;
 

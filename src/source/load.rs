@@ -58,6 +58,13 @@ impl Load {
         self.fetch_histories(addresses, cap, self.requests_left, false, progress);
     }
 
+    /// As long a history as a seed's, on at most two thirds of what is left of the budget.
+    pub fn seed_history(&mut self, address: &str, progress: &Progress) {
+        let cap = self.source.0.settings.seed_transactions.get().saturating_mul(self.rounds);
+        let requests = self.requests_left - self.requests_left / 3;
+        self.fetch_histories(&[address], cap, requests, false, progress);
+    }
+
     /// Fetches more of one address's history, on a budget of its own.
     pub fn expand(&mut self, address: &str, progress: &Progress) {
         let held = u32::try_from(self.ledger().history(address).held).unwrap_or(u32::MAX);

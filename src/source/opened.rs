@@ -104,6 +104,11 @@ impl Source {
         Ok(Arc::new(Ledger::new(records)))
     }
 
+    /// Later loads ask again for what is cached by now, unless the source is offline.
+    pub fn refresh(&self) {
+        self.0.backend.iter().for_each(|backend| backend.refresh());
+    }
+
     /// Begins a job's fetches. It knows nothing of earlier loads.
     pub fn load(&self) -> Load {
         Load::new(self.clone())

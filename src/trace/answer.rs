@@ -134,6 +134,38 @@ impl Trace {
         ending
     }
 
+    /// An end's value by service, by kind of CoinJoin or by cause, the largest first.
+    pub fn parts(&self, reason: Reason) -> Vec<(&str, Sats)> {
+        let parts = self.coins.iter().filter_map(|coin| {
+            let stop = coin.stop.filter(|stop| stop.reason() == reason)?;
+            let service = coin.service.as_ref().map(|service| &service.label.name);
+            Some((
+                service.or(coin.coinjoin.as_ref()).map_or(stop.why(), String::as_str),
+                coin.traced_sats,
+            ))
+        });
+        let totals = parts.into_grouping_map().sum().into_iter();
+        totals.sorted_by_key(|&(name, sats)| (std::cmp::Reverse(sats), name)).collect()
+    }
+
+    /// Each listed address that the coins pass, other than the start, with its largest such coin.
+    pub fn listed_on_path(&self) -> Vec<String> {
+        let start = self.question.start.to_string();
+        let listed = self.coins.iter().filter(|coin| coin.is_listed() && coin.owner() != start);
+        let largest = listed
+            .sorted_by_key(|coin| std::cmp::Reverse(coin.traced_sats))
+            .unique_by(|&coin| coin.owner());
+        let spell = |coin: &TracedCoin| {
+            Some(format!(
+                "{}: {}; at least {} traced",
+                coin.owner(),
+                coin.label.as_ref()?,
+                coin.traced_sats
+            ))
+        };
+        largest.filter_map(spell).collect()
+    }
+
     /// An end's part of all that ended, from 0 to 1.
     pub fn share(&self, sats: Sats) -> f64 {
         super::share(sats, self.ends.iter().map(|end| end.sats).sum())
@@ -199,7 +231,7 @@ impl TracedCoin {
         let reason = self.stop?.reason().name();
         Some(match (&self.service, &self.coinjoin) {
             (Some(service), _) if service.same_wallet_as.is_some() => {
-                format!("{reason}: {} (same wallet)", service.label.name)
+                format!("{reason}: {} (inferred)", service.label.name)
             }
             (Some(service), _) => format!("{reason}: {}", service.label.name),
             (None, Some(kind)) => kind.clone(),

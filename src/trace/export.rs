@@ -36,8 +36,6 @@ pub struct EndRow {
 impl Trace {
     /// A row for each coin that ends and one for all fees, so that they add up as the ends do.
     pub fn end_rows(&self) -> Vec<EndRow> {
-        let simulated = if self.simulated { "SIMULATED: " } else { "" };
-        let question = format!("{simulated}{}, {}", self.question.start, self.terms().join(", "));
         let coins = self.ending_coins().into_iter().filter_map(|at| self.end_row(&self.coins[at]));
         let fees = self.ends.iter().filter(|end| end.reason == Reason::Fee).map(|end| EndRow {
             reason: Reason::Fee.into(),
@@ -45,15 +43,22 @@ impl Trace {
             why: format!("paid to miners by {}", end.counted()),
             ..EndRow::default()
         });
-        coins.chain(fees).map(|row| EndRow { question: question.clone(), ..row }).collect()
+        self.with_question(coins.chain(fees))
     }
 
     /// The coins that reached a service.
     pub fn deposits(&self) -> Vec<EndRow> {
-        let mut rows = self.end_rows();
         let forward = self.question.direction == Direction::Forward;
-        rows.retain(|row| forward && row.reason == <&str>::from(Reason::Service));
-        rows
+        let coins = self.ending_coins().into_iter().map(|at| &self.coins[at]);
+        let deposits = coins.filter(|coin| forward && coin.service.is_some());
+        self.with_question(deposits.filter_map(|coin| self.end_row(coin)))
+    }
+
+    /// A row that is copied out alone must still say how it was reached.
+    fn with_question(&self, rows: impl Iterator<Item = EndRow>) -> Vec<EndRow> {
+        let simulated = if self.simulated { "SIMULATED: " } else { "" };
+        let question = format!("{simulated}{}, {}", self.question.start, self.terms().join(", "));
+        rows.map(|row| EndRow { question: question.clone(), ..row }).collect()
     }
 
     fn end_row(&self, coin: &TracedCoin) -> Option<EndRow> {

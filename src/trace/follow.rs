@@ -104,7 +104,9 @@ impl Tracer<'_> {
             }
             _ => None,
         };
-        let legs = self.flow(question, &question.scope).unwrap_or_default().legs;
+        let flow =
+            self.flow(question, &question.scope).ok().filter(|_| question.scope.depth != Some(0));
+        let legs = flow.unwrap_or_default().legs;
         legs.iter().filter_map(|leg| Some((want(leg)?, leg.traced))).collect()
     }
 

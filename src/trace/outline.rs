@@ -33,6 +33,7 @@ pub enum Item {
     Chain {
         steps: Vec<usize>,
         peels: Vec<usize>,
+        passes_listed: bool,
     },
     Step(usize),
     /// One coin, or several that enter the same step.
@@ -175,7 +176,11 @@ impl<'a> Links<'a> {
             let leaving = self.leaving[pair[0]].iter().copied();
             leaving.filter(|&coin| self.trace.coins[coin].to != Some(pair[1]))
         });
-        vec![Item::Chain { peels: aside.collect(), steps }]
+        let passes_listed = steps
+            .iter()
+            .flat_map(|&step| &self.leaving[step])
+            .any(|&coin| self.trace.coins[coin].is_listed());
+        vec![Item::Chain { peels: aside.collect(), steps, passes_listed }]
     }
 
     /// The largest first, but the coins that continue the run last, next to the step they enter.
@@ -233,7 +238,7 @@ impl Item {
                 notes.extend(step.coinjoin.clone());
                 plain(format!("tx {}", spell(&step.at.txid.to_string())), step.traced_sats, notes)
             }
-            Self::Chain { steps, peels } => {
+            Self::Chain { steps, peels, passes_listed } => {
                 let peeling = steps.iter().filter(|&&step| trace.steps[step].outputs == 2).count();
                 let kind = if 2 * peeling > steps.len() { "peel chain" } else { "chain" };
                 let ends = |reason| {
@@ -246,8 +251,9 @@ impl Item {
                     [Reason::Service, Reason::Coinjoin].map(|reason| (ends(reason), reason));
                 let notable = notable.into_iter().filter(|(count, _)| *count > 0);
                 let mut notes: Vec<String> = notable
-                    .map(|(count, reason)| format!("{count} to a {}", reason.name()))
+                    .map(|(count, reason)| format!("{count} at a {}", reason.name()))
                     .collect();
+                notes.extend(passes_listed.then(|| "passes a listed address".into()));
                 notes
                     .extend((!peels.is_empty()).then(|| format!("{} aside", traced(trace, peels))));
                 let title = format!("{kind}, {}", counted(steps.len(), "hop"));

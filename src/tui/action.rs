@@ -66,6 +66,8 @@ pub enum Global {
     Queue,
     /// Show what the case holds, and save a copy to hand over
     Case,
+    /// Write the case as one HTML report
+    Report,
     /// List what the data lacks
     Gaps,
     /// Show the keys of this screen

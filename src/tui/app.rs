@@ -23,6 +23,7 @@ fn screens() -> Vec<Box<dyn AnyScreen>> {
         Box::<super::start::Start>::default(),
         Box::<super::layers::Layers>::default(),
         Box::<super::ask::Ask>::default(),
+        Box::<super::trace::Tracing>::default(),
         Box::<super::queue::Queue>::default(),
     ]
 }
@@ -206,6 +207,7 @@ impl App {
                 self.shell.show(Pager::new("Gaps", text));
             }
             Global::Case => self.shell.show_case(),
+            Global::Report => self.shell.export_report(),
             Global::Help => self.shell.show(modal::help(self)),
             Global::Palette => self.shell.show(modal::palette(self)),
             Global::Mouse => self.shell.requests.push(Request::ToggleMouse),

@@ -13,6 +13,17 @@ use crate::store::case::{Case, EXTENSION, Note, Pin, Provenance, Seed};
 use crate::text::{abbreviated, counted, date_time};
 
 impl Shell {
+    pub(super) fn export_report(&mut self) {
+        let Some(case) = self.session.case().cloned() else {
+            return self.say("A report needs a case: open an address or a list first");
+        };
+        let saved = self.session.saved();
+        self.export("Write the case as an HTML report", "report.html", move |worker, _| {
+            saved();
+            Ok(crate::workflow::report::page(&worker.context, &case, None, &worker.progress)?.html)
+        });
+    }
+
     /// `subject` is an address or a txid.
     pub fn toggle_pin(&mut self, subject: String) {
         if self.session.annotations.pins.remove(&subject) {

@@ -24,6 +24,7 @@ pub mod ask;
 pub mod layers;
 pub mod queue;
 pub mod start;
+pub mod trace;
 
 use std::io::{IsTerminal, stdin, stdout};
 

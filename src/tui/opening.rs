@@ -13,11 +13,15 @@ use super::queue::Queue;
 use super::screen::Screen;
 use super::shell::{Request, Shell};
 use super::start::Start;
+use super::trace::Tracing;
 use super::widgets::typed_path;
+use crate::chain::Txid;
 use crate::demo;
 use crate::progress::Cancelled;
+use crate::report::KeptTrace;
 use crate::source::Source;
 use crate::store::case::{Case, Seed};
+use crate::trace::CoinId;
 use crate::triage::Alerts;
 use crate::workflow::case::{self, Annotations, Replay, Settings};
 use crate::workflow::explore::{Size, Target};
@@ -39,6 +43,8 @@ pub struct Opening {
 #[derive(Debug, Clone, PartialEq)]
 pub enum Subject {
     Seed(Target),
+    /// An output, which is traced.
+    Coin(CoinId),
     Case(PathBuf),
     /// Addresses for the Queue, in a file or already read.
     ListFile(PathBuf),
@@ -56,6 +62,9 @@ impl FromStr for Subject {
             true => Ok(Self::Case(path)),
             false if triage::is_list(&path) => Ok(Self::ListFile(path)),
             false if path.exists() => path.to_string_lossy().parse().map(Self::Seed),
+            false if text.split_once(':').is_some_and(|(txid, _)| txid.parse::<Txid>().is_ok()) => {
+                Ok(Self::Coin(text.parse()?))
+            }
             false => text.parse().map(Self::Seed),
         }
     }
@@ -64,6 +73,7 @@ impl FromStr for Subject {
 struct Opened {
     case: Case,
     annotations: Annotations,
+    has_traces: bool,
     /// Why the case lives in memory only.
     unsaved: Option<anyhow::Error>,
 }
@@ -81,7 +91,8 @@ impl Opened {
     }
 
     fn new(case: Case) -> Result<Self> {
-        Ok(Self { annotations: Annotations::read(&case)?, case, unsaved: None })
+        let has_traces = !case.all::<KeptTrace>()?.is_empty();
+        Ok(Self { annotations: Annotations::read(&case)?, has_traces, case, unsaved: None })
     }
 
     fn adopt(self, shell: &mut Shell) {
@@ -117,7 +128,9 @@ impl Opening {
     pub(super) fn begin(self, shell: &mut Shell) {
         let has_source = shell.session.source.is_some() || !self.source.from.is_empty();
         match &self.subject {
-            Some(Subject::Seed(Target::Address(_) | Target::Transaction(_))) if !has_source => {
+            Some(Subject::Seed(Target::Address(_) | Target::Transaction(_)) | Subject::Coin(_))
+                if !has_source =>
+            {
                 shell.tell(move |start: &mut Start, shell| start.pick_source(self, shell));
             }
             None if self.source.from.is_empty() => {}
@@ -153,6 +166,9 @@ impl Opening {
             Some(Subject::Seed(target)) => shell.tell(move |layers: &mut Layers, shell| {
                 layers.open(target, self.size, self.at_launch, shell);
             }),
+            Some(Subject::Coin(coin)) => {
+                shell.tell(move |tracing: &mut Tracing, shell| tracing.open(coin, shell))
+            }
             Some(Subject::Case(path)) => self.open_case(path, replays, shell),
             Some(Subject::ListFile(path)) => {
                 Queue::open_file(path, !replays, self.at_launch, shell);
@@ -187,6 +203,7 @@ impl Opening {
         };
         shell.spawn(OPENING, read, move |layers: &mut Layers, shell, read| match read {
             Ok((opened, settings, replay, target, size)) => {
+                let has_traces = opened.has_traces;
                 opened.adopt(shell);
                 settings.inspect(|settings| settings.apply(&mut shell.context.config));
                 if let Some(replay) = &replay {
@@ -196,6 +213,7 @@ impl Opening {
                 shell.session.replay = replay;
                 match target {
                     Some(target) => layers.open(target, self.size.or(size), false, shell),
+                    None if has_traces => shell.go_to(Global::Trace),
                     None => shell.go_to(Global::Queue),
                 }
             }

@@ -17,6 +17,7 @@ pub mod inspect;
 pub mod labels;
 pub mod models;
 pub mod references;
+pub mod report;
 pub mod save;
 pub mod source;
 pub mod tokens;

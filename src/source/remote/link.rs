@@ -31,6 +31,8 @@ pub(super) struct Link {
     cache_name: String,
     cache_trouble: OnceLock<String>,
     opened_ms: i64,
+    /// Replies from before this are asked for again.
+    refreshed_ms: AtomicI64,
     oldest_used_ms: AtomicI64,
 }
 
@@ -60,6 +62,7 @@ impl Link {
             cache,
             cache_trouble,
             opened_ms: Timestamp::now().as_millisecond(),
+            refreshed_ms: i64::MIN.into(),
             oldest_used_ms: i64::MAX.into(),
         })
     }
@@ -104,9 +107,18 @@ impl Link {
         Ok(password.map(|password| (self.service.user.clone().unwrap_or_default(), password)))
     }
 
+    pub fn refresh(&self) {
+        if self.cache_use != CacheUse::Offline {
+            self.refreshed_ms.store(Timestamp::now().as_millisecond(), Relaxed);
+        }
+    }
+
     /// Under `--refresh`, only what has come since the source was opened.
     pub fn recall(&self, subject: &str, part: &str) -> Option<Cached> {
         let cached = self.tolerate(self.cache.get(self.key(subject, part)))??;
+        if cached.fetched_ms < self.refreshed_ms.load(Relaxed) {
+            return None;
+        }
         if cached.fetched_ms >= self.opened_ms {
             return Some(cached);
         }

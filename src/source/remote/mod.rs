@@ -96,6 +96,10 @@ impl Backend for Remote {
         Box::new(Self { link: Arc::clone(&self.link), trail: Trail::default() })
     }
 
+    fn refresh(&self) {
+        self.link.refresh();
+    }
+
     fn histories(&self, addresses: &[&str], cap: u32, job: &Job) -> Fetched {
         let subject = |&address: &&str| Subject::History(address.into());
         let cost = cap / esplora::SHORTEST_PAGE as u32 + 3;

@@ -135,6 +135,7 @@ fn is_beyond_demo(opening: &Opening, shell: &Shell) -> bool {
         (Some(demo), Some(Subject::Seed(Target::Transaction(txid)))) => {
             demo.find_transaction(*txid).is_none()
         }
+        (Some(demo), Some(Subject::Coin(coin))) => demo.find_transaction(coin.txid).is_none(),
         _ => false,
     }
 }

@@ -17,6 +17,13 @@ use crate::workflow::{Context, labels};
 /// Under a budget, a coin this many times smaller than the largest waits for a later round.
 const WAITS_BELOW: u64 = 10;
 
+/// The payment that is looked for can lie deep in a history, so a trace's start gets a long one.
+pub fn load_start(load: &mut Load, start: &Start, progress: &Progress) {
+    if let Start::Address(address) = start {
+        load.seed_history(address.as_str(), progress);
+    }
+}
+
 /// A cancelled load still gives what has come by then.
 pub fn gather(
     context: &Context,

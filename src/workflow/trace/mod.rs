@@ -9,9 +9,10 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::{Context, communities};
-use crate::chain::Address;
+use crate::chain::{Address, GapKind};
 use crate::progress::Progress;
 use crate::report::{KeptExposure, KeptTrace, Movement};
+use crate::source::Source;
 use crate::store::case::{Case, ExcludedMerge, Provenance};
 use crate::trace::{
     Direction, End, Heuristic, Question, Scope, Screening, SharedCommunity, Start, Trace,
@@ -19,8 +20,11 @@ use crate::trace::{
 };
 use crate::wallet::Rules;
 
-pub use fetch::gather;
+pub use fetch::{gather, load_start};
 pub use ground::Ground;
+
+/// For this long, a trace that was cut short goes on from the cache.
+const RESUMES_SECONDS: i64 = 3600;
 
 #[derive(Debug, Clone)]
 pub struct Traced {
@@ -99,6 +103,15 @@ pub fn export(trace: &Trace, path: &Path) -> Result<String> {
     Ok(String::from_utf8(trace.csv()?)?)
 }
 
+/// Coming back to a case's trace asks the server again, since the cache knows of no movement.
+pub fn come_back(case: &Case, source: &Source, key: &str) -> Result<()> {
+    let recent = jiff::Timestamp::now().as_second() - RESUMES_SECONDS;
+    if case.get::<KeptTrace>(key)?.is_some_and(|kept| !kept.cut_short || kept.traced_at < recent) {
+        source.refresh();
+    }
+    Ok(())
+}
+
 /// What has moved since the case's trace from the same start, if it has one.
 pub fn movement(case: &Case, ground: &Ground, trace: &Trace) -> Result<Option<Movement>> {
     let key = KeptTrace::key(&trace.question.start, trace.question.direction);
@@ -123,10 +136,18 @@ pub fn keep_trace(
     let kept = KeptTrace {
         traced_at: jiff::Timestamp::now().as_second(),
         current_height: ground.current_height,
+        cut_short: ground.ledger.gaps().iter().any(|gap| gap.kind != GapKind::Missing),
         variants: variants.clone(),
         trace_sha256: case.keep_bytes(&serde_json::to_vec(trace)?)?,
     };
     case.put(&key, &kept)
+}
+
+/// What the case's traces asked, the latest first.
+pub fn questions(case: &Case) -> Result<Vec<Question>> {
+    let mut kept = case.all::<KeptTrace>()?;
+    kept.sort_by_key(|saved| saved.saved_at);
+    kept.iter().rev().filter_map(|saved| case.get(&saved.key).transpose()).collect()
 }
 
 /// Leaves a trace out of the report.

@@ -1,0 +1,54 @@
+//! A trace takes time in proportion to its flow.
+
+use hoplens::chain::sketch::{spending, transaction, txid};
+use hoplens::chain::{Ledger, Transaction};
+use hoplens::label::Labels;
+use hoplens::trace::{Direction, Outline, Question, Rule, Scope, Start, Tracer};
+use hoplens::wallet::{Rules, Wallets};
+
+use crate::timing::{median, report};
+
+const STEPS: u32 = 10_000;
+
+pub fn run() {
+    let shapes: [(&str, Link); 2] =
+        [("peel chain", peel), ("braid that splits and rejoins", braid)];
+    for (name, link) in shapes {
+        for rule in [Rule::Proportional, Rule::Fifo] {
+            let [short, long] = [STEPS / 10, STEPS].map(|steps| {
+                let ledger = chain(steps, link);
+                median(9, || assert_eq!(follow(&ledger, rule), steps as usize))
+            });
+            let job = format!("{STEPS}-step {name}, {rule}");
+            report(&job, long, "ten times a tenth of it", 10 * short, 1.5);
+        }
+    }
+}
+
+type Link = fn(u32, &Transaction) -> Transaction;
+
+fn peel(number: u32, last: &Transaction) -> Transaction {
+    let (paid, rest) = (format!("paid {number}"), format!("rest {number}"));
+    spending(number, &[(last, 1)], &[(&paid, 10_000), (&rest, last.outputs[1].value.0 - 10_200)])
+}
+
+fn braid(number: u32, last: &Transaction) -> Transaction {
+    let (left, right) = (format!("left {number}"), format!("right {number}"));
+    let rest = last.output_sats().0 - 30_200;
+    spending(number, &[(last, 0), (last, 1)], &[(&left, 30_000), (&right, rest)])
+}
+
+fn chain(steps: u32, link: Link) -> Ledger {
+    let mut all = vec![transaction(0, &[], &[("a", 1), ("b", 1_000_000_000)])];
+    (1..=steps).for_each(|number| all.push(link(number, &all[all.len() - 1])));
+    Ledger::new(all)
+}
+
+fn follow(ledger: &Ledger, rule: Rule) -> usize {
+    let (labels, wallets) = (Labels::default(), Wallets::new(ledger, &Rules::default()));
+    let question =
+        Question::new(Start::Transaction(txid(0)), Direction::Forward, Scope::unlimited(rule));
+    let trace = Tracer::new(ledger, &labels, &wallets).trace(&question).unwrap();
+    std::hint::black_box(Outline::new(&trace));
+    trace.steps.len()
+}
