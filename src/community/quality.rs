@@ -24,34 +24,25 @@ pub struct Cohesion {
 
 impl Quality {
     pub fn of(graph: &Graph, communities: &Communities) -> Self {
-        let mut inside = vec![false; graph.node_count()];
-        let mut inner_degrees = Vec::new();
-        let mut cohesion = Vec::with_capacity(communities.len());
-        let mut score = 0.0;
-        for members in communities.iter() {
-            members.iter().for_each(|&node| inside[node as usize] = true);
-            inner_degrees.clear();
-            inner_degrees.extend(members.iter().map(|&n| inner_degree(graph, n, members, &inside)));
-            members.iter().for_each(|&node| inside[node as usize] = false);
-
-            let volume: u32 = members.iter().map(|&node| graph.degree(node)).sum();
-            let inner_ends: u32 = inner_degrees.iter().sum();
-            let cut_edges = volume - inner_ends;
-            let conductance = conductance(graph, cut_edges, volume);
-            cohesion.push(Cohesion { inner_edges: inner_ends / 2, cut_edges, conductance });
-            let ends = 2.0 * graph.edge_count() as f64;
-            score += match communities.kind() {
-                Kind::Disjoint => f64::from(inner_ends) / ends - (f64::from(volume) / ends).powi(2),
-                Kind::Overlapping => overlapping_score(graph, communities, members, &inner_degrees),
-                Kind::Local => 0.0,
-            };
-        }
-        let mean = |sum: f64| (!cohesion.is_empty()).then(|| sum / cohesion.len() as f64);
+        let (tallies, overlapping) = match communities.kind() {
+            Kind::Disjoint => (tally_disjoint(graph, communities), 0.0),
+            Kind::Overlapping | Kind::Local => tally_sets(graph, communities),
+        };
+        let ends = 2.0 * graph.edge_count() as f64;
+        let surplus =
+            |one: &Tally| f64::from(one.inner) / ends - (f64::from(one.volume) / ends).powi(2);
+        let mean = |sum: f64| (!tallies.is_empty()).then(|| sum / tallies.len() as f64);
         let modularity = match communities.kind() {
-            Kind::Disjoint => (graph.edge_count() > 0).then_some(score),
-            Kind::Overlapping => mean(score),
+            Kind::Disjoint => (ends > 0.0).then(|| tallies.iter().map(surplus).sum()),
+            Kind::Overlapping => mean(overlapping),
             Kind::Local => None,
         };
+        let cohesion = |&Tally { volume, inner }| Cohesion {
+            inner_edges: inner / 2,
+            cut_edges: volume - inner,
+            conductance: conductance(graph, volume - inner, volume),
+        };
+        let cohesion: Vec<_> = tallies.iter().map(cohesion).collect();
         let mean_conductance = mean(cohesion.iter().map(|one| one.conductance).sum());
         Self { modularity, mean_conductance, cohesion }
     }
@@ -66,6 +57,45 @@ impl Quality {
 pub(super) fn conductance(graph: &Graph, cut_edges: u32, volume: u32) -> f64 {
     let rest = 2 * graph.edge_count() as u32 - volume;
     f64::from(cut_edges) / f64::from(volume.min(rest).max(1))
+}
+
+/// The ends of edges at a community's members: all, and those of edges that stay inside.
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    volume: u32,
+    inner: u32,
+}
+
+/// One pass in the graph's own order, which is much faster than going by community.
+fn tally_disjoint(graph: &Graph, communities: &Communities) -> Vec<Tally> {
+    let mut labels = vec![0u32; graph.node_count()];
+    for (members, label) in communities.iter().zip(0..) {
+        members.iter().for_each(|&node| labels[node as usize] = label);
+    }
+    let mut tallies = vec![Tally::default(); communities.len()];
+    for (neighbours, &label) in graph.adjacency().iter().zip(&labels) {
+        let tally = &mut tallies[label as usize];
+        tally.volume += neighbours.len() as u32;
+        tally.inner += neighbours.iter().filter(|&&n| labels[n as usize] == label).count() as u32;
+    }
+    tallies
+}
+
+/// Also sums equation 4 over overlapping communities.
+fn tally_sets(graph: &Graph, communities: &Communities) -> (Vec<Tally>, f64) {
+    let (mut inside, mut score) = (vec![false; graph.node_count()], 0.0);
+    let tally = |members: &[u32]| {
+        members.iter().for_each(|&node| inside[node as usize] = true);
+        let inner: Vec<_> =
+            members.iter().map(|&n| inner_degree(graph, n, members, &inside)).collect();
+        members.iter().for_each(|&node| inside[node as usize] = false);
+        if communities.kind() == Kind::Overlapping {
+            score += overlapping_score(graph, communities, members, &inner);
+        }
+        let volume = members.iter().map(|&node| graph.degree(node)).sum();
+        Tally { volume, inner: inner.iter().sum() }
+    };
+    (communities.iter().map(tally).collect(), score)
 }
 
 fn inner_degree(graph: &Graph, node: u32, members: &[u32], inside: &[bool]) -> u32 {

@@ -160,7 +160,7 @@ fn bad_input_gets_one_clear_line() {
     home.write("c.toml", "[communities.parameters]\ncpm_clique_size = 1");
     for (args, status, cause) in [
         ("bad", 1, "bad: line 2: `three`"),
-        ("empty", 1, "empty: the graph is empty"),
+        ("empty", 1, "empty: it is empty"),
         ("absent", 1, "absent: No such file"),
         ("g --method ppr", 2, "--seed"),
         ("g --method ppr --seed 9", 1, "9 is not in the graph"),

@@ -11,6 +11,8 @@ import subprocess
 import sys
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import partial
+from itertools import combinations
 from pathlib import Path
 from statistics import mean
 from typing import Any
@@ -68,11 +70,14 @@ def f1(found: Sets, truth: Sets) -> float:
     return (one_way(found, truth) + one_way(truth, found)) / 2
 
 
-def recovers(method: str, graph: nx.Graph, truth: Sets, peer: Sets, settings: str = "") -> Any:
-    found, summary = ours(graph, method, settings=settings)
-    mine, theirs = f1(found, truth), f1(peer, truth)
+def keeps_up(method: str, mine: float, theirs: float) -> None:
     print(f"{method}: F1 {mine:.3f}, the peer {theirs:.3f}")
     assert mine >= max(theirs - 0.03, 0.8)
+
+
+def recovers(method: str, graph: nx.Graph, truth: Sets, peer: Sets) -> Any:
+    found, summary = ours(graph, method)
+    keeps_up(method, f1(found, truth), f1(peer, truth))
     return summary
 
 
@@ -128,11 +133,15 @@ def node2vec() -> None:
     twin = ig.Graph(list(graph.edges))
     walks = [twin.random_walk(node, 39) for node in random.sample(list(graph), len(graph)) * 10]
     model = Word2Vec(walks, vector_size=32, window=5, sg=1, sample=0, epochs=1, workers=1)
-    vectors = [model.wv.get_vector(model.wv.key_to_index[node], norm=True) for node in graph]
-    # DBSCAN's noise is -1; each such node stays alone.
-    labels = DBSCAN(eps=0.5, min_samples=5).fit_predict(np.array(vectors))
-    peer = grouped((node, at if at >= 0 else -1 - node) for node, at in zip(graph, labels))
-    recovers("node2vec", graph, truth, peer, "dbscan_radius = 0.5")
+    vectors = [model.wv.get_vector(node, norm=True) for node in graph]
+
+    def clusters(radius: float) -> Sets:
+        labels = DBSCAN(eps=radius, min_samples=5).fit_predict(np.array(vectors))
+        # Noise is -1; each such node stays alone.
+        return grouped((node, at if at >= 0 else -1 - node) for node, at in zip(graph, labels))
+
+    grid = [clusters(0.7 * step / 20) for step in range(1, 21)]
+    recovers("node2vec", graph, truth, max(grid, key=partial(nx.community.modularity, graph)))
 
 
 def cpm() -> None:
@@ -148,13 +157,18 @@ def overlapping() -> None:
 
     # Eight groups of 30 in a ring, each sharing four nodes with the next.
     truth = [{(26 * group + at) % 208 for at in range(30)} for group in range(8)]
-    graph = nx.gnp_random_graph(208, 0.003, seed=1)
-    for members in truth:
-        graph.add_edges_from((a, b) for a in members for b in members if a < b and random.random() < 0.5)
-    peer = algorithms.demon(graph, epsilon=0.75, min_com_size=2).communities
-    recovers("demon", graph, truth, list(map(set, peer)), "demon_merge_share = 0.75")
-    peer = algorithms.big_clam(graph, dimensions=8, iterations=50).communities
-    recovers("bigclam", graph, truth, list(map(set, peer)))
+    peers = {
+        "demon": lambda graph: algorithms.demon(graph, epsilon=0.75, min_com_size=2),
+        "bigclam": lambda graph: algorithms.big_clam(graph, dimensions=8, iterations=50),
+    }
+    graphs = [nx.gnp_random_graph(208, 0.003, seed=seed) for seed in range(4)]
+    for graph, chance in zip(graphs, [0.35, 0.4, 0.5, 0.6]):
+        pairs = (pair for members in truth for pair in combinations(sorted(members), 2))
+        graph.add_edges_from(pair for pair in pairs if random.random() < chance)
+    for method, peer in peers.items():
+        mine = mean(f1(ours(graph, method)[0], truth) for graph in graphs)
+        theirs = mean(f1(list(map(set, peer(graph).communities)), truth) for graph in graphs)
+        keeps_up(method, mine, theirs)
 
 
 def local() -> None:

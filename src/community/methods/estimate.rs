@@ -66,11 +66,16 @@ fn cost(graph: &Graph, options: &Options) -> (f64, f64) {
             let width = settings.node2vec_dimensions.get() as f64;
             let steps =
                 (settings.node2vec_walks.get() * settings.node2vec_walk_length.get()) as f64;
+            let clusterings =
+                (settings.dbscan_radii.get() * (8 + 5 * rayon::current_num_threads())) as f64;
             let (back, away) = (1.0 / settings.node2vec_p.get(), 1.0 / settings.node2vec_q.get());
             let draws = back.max(away).max(1.0) / back.min(away).min(1.0);
             let step =
-                10.0 * draws + (settings.node2vec_window.get() as f64 + 6.0) * (10.0 + width);
-            (nodes * steps * step + nodes * nodes * width / 50.0, nodes * (8.0 * width + 80.0))
+                10.0 * draws + (settings.node2vec_window.get() as f64 + 6.0) * (20.0 + 2.0 * width);
+            (
+                nodes * steps * step + nodes * nodes * width / 50.0,
+                nodes * (8.0 * width + 80.0 + clusterings),
+            )
         }),
         Method::Cpm => {
             let k = settings.cpm_clique_size.get();

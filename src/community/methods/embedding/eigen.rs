@@ -18,7 +18,8 @@ const MAX_ROUNDS: usize = 12;
 const MAX_DEGREE: f64 = 40.0;
 /// A filter that favours one direction by more than this would drown the others in rounding.
 const MAX_GROWTH: f64 = 1e8;
-const TOLERANCE: f64 = 1e-4;
+/// As a share of the highest value wanted, which along long chains is itself tiny.
+const TOLERANCE: f64 = 1e-3;
 
 pub struct Spectrum {
     /// Ascending.
@@ -54,7 +55,7 @@ pub fn lowest(
         let block = laplacian.filtered(by_rows(vectors), values[values.len() - 1], watch)?;
         spectrum = laplacian.within(block)?;
         let mut changes = values.iter().zip(&spectrum.values).take(wanted);
-        if changes.all(|(old, new)| (old - new).abs() < TOLERANCE) {
+        if changes.all(|(old, new)| (old - new).abs() < TOLERANCE * values[wanted - 1]) {
             break;
         }
     }

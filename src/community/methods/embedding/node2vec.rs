@@ -5,7 +5,7 @@ use rand::seq::SliceRandom;
 
 use super::{Labels, Watch, dbscan};
 use crate::community::methods::{DetectError, Rng};
-use crate::community::{Graph, Parameters};
+use crate::community::{Communities, Graph, Parameters, Quality};
 
 const NEGATIVES: usize = 5;
 const FIRST_RATE: f32 = 0.025;
@@ -23,7 +23,14 @@ pub fn labels(graph: &Graph, parameters: &Parameters, rng: &mut Rng, watch: &Wat
         let length = dot(vector, vector).sqrt().max(f32::MIN_POSITIVE);
         vector.iter_mut().for_each(|x| *x /= length);
     }
-    dbscan::labels(&vectors, width, parameters.dbscan_radius.get(), min_points, watch)
+    // No one radius suits all graphs: a little too small leaves only noise, too large one cluster.
+    let (widest, steps) = (parameters.dbscan_max_radius.get(), parameters.dbscan_radii.get());
+    let radii: Vec<f64> = (1..=steps).map(|step| widest * step as f64 / steps as f64).collect();
+    let scored = |labels: Vec<u32>| {
+        (Quality::of(graph, &Communities::from_labels(&labels)).modularity.unwrap_or(0.0), labels)
+    };
+    let all = dbscan::labels_by_radius(&vectors, width, &radii, min_points, watch)?;
+    Ok(all.into_iter().map(scored).max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default().1)
 }
 
 /// Runs on one thread: updates in any other order would give other vectors.

@@ -4,7 +4,7 @@
 mod heat_kernel;
 mod pagerank;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet, HashSetExt};
 
 use crate::community::Graph;
 use crate::community::quality::conductance;
@@ -20,29 +20,33 @@ fn epsilon_at(graph: &Graph, seed: u32, epsilon: f64) -> f64 {
 
 /// Ranks the nodes by score per edge, the seed first, and gives the leading ones with the lowest
 /// conductance. They hold at most half of the graph's volume: past that, the measure is the rest's.
+///
+/// A leaf goes with its neighbour whatever its own score, since that always narrows the cut.
 pub fn sweep(graph: &Graph, seed: u32, scores: &Scores) -> Vec<u32> {
-    let others = scores.iter().filter(|(node, _)| **node != seed);
+    let is_leaf = |node: u32| node != seed && graph.degree(node) == 1;
+    let others = scores.iter().filter(|&(&node, _)| node != seed && !is_leaf(node));
     let mut ranked: Vec<_> = others.map(|(&n, s)| (s / f64::from(graph.degree(n)), n)).collect();
     ranked.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
-    let mut members: Vec<u32> = [seed].into_iter().chain(ranked.iter().map(|r| r.1)).collect();
-    let rank: HashMap<u32, usize> = members.iter().copied().zip(0..).collect();
+    let order = [seed].into_iter().chain(ranked.into_iter().map(|(_, node)| node));
 
+    let (mut members, mut inside) = (Vec::new(), HashSet::with_capacity(scores.len()));
     let (mut cut, mut volume) = (0, 0);
-    let (mut lowest, mut size) = (f64::INFINITY, 1);
-    for (at, &node) in members.iter().enumerate() {
-        let neighbours = graph.neighbours(node);
-        volume += neighbours.len() as u32;
-        if volume as usize > graph.edge_count() {
+    let (mut lowest, mut size) = (f64::INFINITY, 0);
+    for node in order {
+        let (neighbours, before) = (graph.neighbours(node), members.len());
+        members.extend(neighbours.iter().filter(|&&other| is_leaf(other)));
+        let leaves = (members.len() - before) as u32;
+        volume += graph.degree(node) + leaves;
+        if volume as usize > graph.edge_count() && node != seed {
             break;
         }
-        let inner = match neighbours.len() > 16 * at {
-            true => members[..at].iter().filter(|&&member| graph.has_edge(member, node)).count(),
-            false => neighbours.iter().filter(|n| rank.get(n).is_some_and(|&r| r < at)).count(),
-        };
-        cut = cut + neighbours.len() as u32 - 2 * inner as u32;
+        let inner = neighbours.iter().filter(|&other| inside.contains(other)).count() as u32;
+        cut = cut + graph.degree(node) - leaves - 2 * inner;
+        members.push(node);
+        inside.insert(node);
         let conductance = conductance(graph, cut, volume);
         if conductance < lowest {
-            (lowest, size) = (conductance, at + 1);
+            (lowest, size) = (conductance, members.len());
         }
     }
     members.truncate(size);

@@ -51,17 +51,18 @@ impl Rule for Modularity {
     }
 }
 
-/// Moves each node to its best offer, in rounds, until none moves.
+/// Moves each node to its best offer, in rounds, until none moves. Says whether it came to that.
 pub fn settle<L: Link>(
     level: &Level<L>,
     community: &mut [u32],
     rule: impl Rule,
     rounds: usize,
     progress: &Progress,
-) -> Result<(), Cancelled> {
+) -> Result<bool, Cancelled> {
     let mut state = State::new(level, community);
+    let mut moved = true;
     for _ in 0..rounds {
-        let mut moved = false;
+        moved = false;
         for start in (0..level.len()).step_by(BATCH) {
             if start % (64 * BATCH) == 0 {
                 progress.check()?;
@@ -73,7 +74,7 @@ pub fn settle<L: Link>(
         }
     }
     community.iter_mut().zip(state.seats).for_each(|(label, seat)| *label = seat.community);
-    Ok(())
+    Ok(!moved)
 }
 
 #[derive(Clone, Copy)]

@@ -19,6 +19,14 @@ pub fn connected_parts<L: Link>(level: &Level<L>, community: &[u32]) -> Vec<u32>
             false => unplaced.push(node),
         }
     }
+    // A second pass in the same order is cheaper than the search below, and leaves it little.
+    unplaced.retain(|&node| {
+        let main = main[community[node as usize] as usize];
+        if meets(&part, node, main) {
+            part[node as usize] = main;
+        }
+        part[node as usize] == NONE
+    });
     // The rest form pieces, each of which either touches the main part or stands alone.
     let mut piece = Vec::new();
     for start in unplaced {

@@ -5,23 +5,32 @@ use super::level::Level;
 use super::moving::{Offer, Rule, UNTIL_STABLE, settle};
 use crate::progress::Progress;
 
+/// Who wins a tied vote.
+#[derive(Clone, Copy)]
+enum Ties {
+    Smaller,
+    Larger,
+    Present,
+}
+
 pub fn labels(core: &Level<u32>, progress: &Progress) -> Labels {
     let mut labels: Vec<u32> = core.nodes().collect();
-    // At first every vote is a tie, and the larger side winning would flood the graph with one
-    // label. Later it is what draws the chains of change addresses into their communities.
-    settle(core, &mut labels, Majority { larger_wins_ties: false }, 1, progress)?;
-    settle(core, &mut labels, Majority { larger_wins_ties: true }, UNTIL_STABLE, progress)?;
+    // At first most votes are ties, and larger winners would flood the graph with one label.
+    settle(core, &mut labels, Ties::Smaller, 8, progress)?;
+    // Then they draw in the chains of change addresses, but not for ever along an endless one.
+    if !settle(core, &mut labels, Ties::Larger, 64, progress)? {
+        settle(core, &mut labels, Ties::Present, UNTIL_STABLE, progress)?;
+    }
     Ok(labels)
 }
 
-#[derive(Clone, Copy)]
-struct Majority {
-    larger_wins_ties: bool,
-}
-
-impl Rule for Majority {
+impl Rule for Ties {
     fn score(self, offer: Offer, _: u32) -> i64 {
-        let tie = if self.larger_wins_ties { offer.total } else { !offer.total };
+        let tie = match self {
+            Self::Smaller => !offer.total,
+            Self::Larger => offer.total,
+            Self::Present => 0,
+        };
         i64::from(offer.weight) * self.edge_score() + i64::from(tie)
     }
 
