@@ -194,20 +194,20 @@ impl Ledger {
     }
 }
 
-/// Only the numbering has an order to keep; copying and freeing run in parallel.
 fn number_owners(transactions: Vec<Transaction>) -> (Vec<Transaction<AddressIndex>>, Names) {
     let coins = transactions.iter().map(|tx| tx.inputs.len() + tx.outputs.len()).sum();
-    let mut names = Names::with_capacity(coins / 2);
-    let mut numbers = Vec::with_capacity(coins);
+    let mut mentions = Vec::with_capacity(coins);
     let mut starts = Vec::with_capacity(transactions.len());
     for tx in &transactions {
-        starts.push(numbers.len());
-        numbers.extend(tx.payers().chain(tx.payees()).map(|name| AddressIndex(names.intern(name))));
+        starts.push(mentions.len());
+        mentions.extend(tx.payers().chain(tx.payees()).map(|name| &**name));
     }
+    let (names, numbers) = Names::number(&mentions);
+    drop(mentions);
     let number = |(tx, mut next): (Transaction, usize)| {
         tx.map_owners(|_| {
             next += 1;
-            numbers[next - 1]
+            AddressIndex(numbers[next - 1])
         })
     };
     (transactions.into_par_iter().zip(starts).map(number).collect(), names)

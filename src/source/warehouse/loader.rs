@@ -14,7 +14,7 @@ use super::wire::{Blob, Wire, encode};
 use crate::chain::{Gap, GapKind, Parent, Records, Transaction};
 use crate::progress::Progress;
 
-const BATCH_BYTES: usize = 32 << 20;
+const BATCH_BYTES: usize = 15 << 20;
 
 pub struct Loader<'a> {
     warehouse: &'a mut Warehouse,
