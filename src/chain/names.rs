@@ -89,6 +89,9 @@ mod tests {
         let mentions: Vec<&str> = distinct.iter().chain(&distinct).map(String::as_str).collect();
         let (names, numbers) = Names::number(&mentions);
         assert!(numbers.into_iter().eq((0..300_000).chain(0..300_000)));
-        assert_eq!((names.len(), names.get(77), names.find("99"), names.find("x")), (300_000, "77", Some(99), None));
+        assert_eq!(
+            (names.len(), names.get(77), names.find("99"), names.find("x")),
+            (300_000, "77", Some(99), None)
+        );
     }
 }

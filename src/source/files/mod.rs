@@ -31,6 +31,8 @@ enum Foreign {
     Empty,
     #[error("it is {0}; unpack it first (only gzip is read as it is)")]
     Packed(&'static str),
+    #[error("it is neither Parquet nor JSON, which would begin with {{ or [")]
+    NotJson,
     #[error("it holds no Esplora, Blockchain.com, Bitcoin Core, bitcoin-etl or AWS transactions")]
     Unknown,
 }

@@ -51,6 +51,14 @@ impl Scalar for u32 {
     }
 }
 
+impl Scalar for u64 {
+    const EXPECTED: &str = "a whole number of at most 53 bits";
+
+    fn from_number(number: f64) -> Option<Self> {
+        Some(number as u64).filter(|&whole| whole as f64 == number && whole >> 53 == 0)
+    }
+}
+
 impl Scalar for bool {
     const EXPECTED: &str = "true or false";
 

@@ -26,7 +26,7 @@ pub fn split(reader: &mut dyn Read, size: usize, emit: Emit) -> Result<()> {
     match splitter.peek()? {
         None => bail!(Foreign::Empty),
         Some(b'{' | b'[') => splitter.values(),
-        Some(_) => bail!(Foreign::Unknown),
+        Some(_) => bail!(Foreign::NotJson),
     }
 }
 

@@ -11,12 +11,12 @@ use crate::source::files::scalar::{Loose, Text};
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"), expecting = "an output")]
 pub struct Coin<'a> {
-    tx_index: Option<u64>,
+    tx_index: Loose<u64>,
     n: Loose<u32>,
     value: Loose<f64>,
     addr: Option<Text<'a>>,
     script: Option<Text<'a>>,
-    spent: Option<bool>,
+    spent: Loose<bool>,
 }
 
 pub fn transaction(
@@ -37,7 +37,7 @@ pub fn transaction(
     })?;
     let outputs = coin::each(outputs, |position, output| {
         let value = coin::satoshis(output.value.0.context("an output has no value")?)?;
-        output.lock().output(output.n.0.unwrap_or(position), value, output.spent)
+        output.lock().output(output.n.0.unwrap_or(position), value, output.spent.0)
     })?;
     let stated = [record.vin_sz.0, record.vout_sz.0];
     Ok(Transaction {
@@ -48,8 +48,8 @@ pub fn transaction(
     })
 }
 
-fn explorer_id(tx_index: Option<u64>) -> Option<u64> {
-    tx_index.filter(|&id| id != 0)
+fn explorer_id(tx_index: Loose<u64>) -> Option<u64> {
+    tx_index.0.filter(|&id| id != 0)
 }
 
 /// The format marks a coinbase only by its lack of a prevout, so a payment whose prevout was left

@@ -16,7 +16,7 @@ pub struct Vin<'a> {
     txid: Loose<ParentId>,
     vout: Loose<u32>,
     prevout: Option<Coin<'a>>,
-    is_coinbase: Option<bool>,
+    is_coinbase: Loose<bool>,
     coinbase: Option<IgnoredAny>,
 }
 
@@ -81,7 +81,7 @@ pub fn transaction(txid: Txid, record: &Record, outputs: &[Coin]) -> Result<Tran
 
 impl Vin<'_> {
     fn is_coinbase(&self) -> bool {
-        self.is_coinbase == Some(true)
+        self.is_coinbase.0 == Some(true)
             || self.coinbase.is_some()
             || self.txid.get() == Some(Txid([0; 32]))
     }

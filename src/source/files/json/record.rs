@@ -26,7 +26,7 @@ pub struct Record<'a> {
     pub hash: Option<Txid>,
     pub inputs: Option<Vec<Input<'a>>>,
     pub out: Option<Vec<blockchain_com::Coin<'a>>>,
-    pub tx_index: Option<u64>,
+    pub tx_index: Loose<u64>,
     pub vin_sz: Loose<u32>,
     pub vout_sz: Loose<u32>,
     pub fee: Loose<f64>,

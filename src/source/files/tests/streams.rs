@@ -93,8 +93,8 @@ fn a_cut_off_gzip_file_is_an_error() {
 }
 
 #[test]
-fn bombs_and_bottomless_nesting_are_refused() {
-    assert!(refusal(read_bytes(&gzip(&vec![0; 1 << 20]))).contains("holds no"));
+fn zeros_and_bottomless_nesting_are_refused() {
+    assert!(refusal(read_bytes(&gzip(&vec![0; 1 << 20]))).contains("neither Parquet nor JSON"));
     assert!(refusal(read_bytes(&[b"{\"txs\":", &[b'['; 2 << 20][..]].concat())).contains("line 1"));
     let deep = format!("{}{}", "{\"txs\":[".repeat(500), "]}".repeat(500));
     assert!(refusal(read_bytes(deep.as_bytes())).contains("recursion limit"));
