@@ -6,7 +6,7 @@ use itertools::Itertools;
 use super::output::{Outcome, Output};
 use super::source::SourceArgs;
 use crate::chain::{Ledger, Txid};
-use crate::text::{counted, date_time, grouped};
+use crate::text::{counted, grouped};
 use crate::wallet::{Rules, Wallets};
 use crate::workflow::Context;
 use crate::workflow::clusters::{self, Summary, Wallet, Why};
@@ -56,8 +56,7 @@ pub struct WalletArgs {
 impl WalletArgs {
     /// The flags, laid over the config.
     pub fn rules(&self, context: &Context, ledger: &Ledger) -> Result<Rules> {
-        clusters::check_exclusions(ledger, &self.exclude)?;
-        let mut rules = context.config.wallet_rules(self.exclude.iter().copied());
+        let mut rules = clusters::rules(context, ledger, &self.exclude)?;
         rules.merge_coinjoins = self.merge_coinjoins;
         rules.guess_change |= self.guess_change;
         rules.guess_peels |= self.guess_peels;
@@ -144,16 +143,7 @@ fn describe_wallet(wallet: &Wallet) -> String {
 }
 
 fn describe_why(why: &Why) -> String {
-    let verdict = match (why.same_wallet, why.guess) {
-        (false, _) => return "No transaction in this source joins them.".into(),
-        (true, _) if why.transactions.is_empty() => return "They are the same address.".into(),
-        (true, false) => "One wallet",
-        (true, true) => "One wallet only by a guess",
-    };
-    let merges = why.transactions.iter().map(|merge| {
-        let time = merge.time.map_or("no date".into(), date_time);
-        format!("{}\n  {time}, {}\n  {}\n  {}", merge.txid, merge.basis, merge.from, merge.to)
-    });
-    let count = counted(why.transactions.len(), "transaction");
-    format!("{verdict}, through {count}. --exclude TXID leaves one out.\n\n{}", merges.format("\n"))
+    let merges = why.transactions.iter();
+    let merges = merges.map(|merge| format!("{}\n{}", merge.txid, merge.details().join("\n")));
+    [why.verdict()].into_iter().chain(merges).join("\n\n")
 }

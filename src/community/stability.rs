@@ -38,11 +38,11 @@ pub struct Stays {
 impl fmt::Display for Stays {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let hubs = match self.without_hubs {
-            Some(true) => "stays without the hubs",
-            Some(false) => "leaves without the hubs",
-            None => "is itself a hub or service",
+            Some(true) => "stays without hubs",
+            Some(false) => "leaves without hubs",
+            None => "itself a hub",
         };
-        write!(f, "stays under {} of {} other seeds; {hubs}", self.under_seeds, self.seeds)
+        write!(f, "stays under {}/{} seeds; {hubs}", self.under_seeds, self.seeds)
     }
 }
 

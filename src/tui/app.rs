@@ -23,6 +23,7 @@ fn screens() -> Vec<Box<dyn AnyScreen>> {
         Box::<super::start::Start>::default(),
         Box::<super::layers::Layers>::default(),
         Box::<super::ask::Ask>::default(),
+        Box::<super::communities::Communities>::default(),
         Box::<super::trace::Tracing>::default(),
         Box::<super::queue::Queue>::default(),
     ]

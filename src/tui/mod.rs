@@ -21,6 +21,7 @@ pub mod theme;
 pub mod widgets;
 
 pub mod ask;
+pub mod communities;
 pub mod layers;
 pub mod queue;
 pub mod start;

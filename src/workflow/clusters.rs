@@ -9,11 +9,13 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::Context;
+use super::case::Annotations;
 use crate::chain::{AddressIndex, Gap, Ledger, Name, Txid};
 use crate::format::communities::caveats;
 use crate::progress::Progress;
 use crate::source::{Reach, Source};
-use crate::text::{inert_cell, plain_line};
+use crate::store::case::Case;
+use crate::text::{counted, date_time, inert_cell, plain_line};
 use crate::wallet::{Basis, CoinJoin, Rules, Wallets};
 
 #[derive(Debug, Serialize)]
@@ -67,6 +69,26 @@ pub struct Merge<'a> {
     pub basis: Basis,
 }
 
+impl Why<'_> {
+    pub fn verdict(&self) -> String {
+        let through = counted(self.transactions.len(), "transaction");
+        match (self.same_wallet, self.guess) {
+            (false, _) => "No transaction in this source joins them.".into(),
+            (true, _) if self.transactions.is_empty() => "They are the same address.".into(),
+            (true, false) => format!("One wallet, through {through}."),
+            (true, true) => format!("One wallet only by a guess, through {through}."),
+        }
+    }
+}
+
+impl Merge<'_> {
+    /// The indented lines that go under its txid.
+    pub fn details(&self) -> [String; 3] {
+        let time = self.time.map_or("no date".into(), date_time);
+        [&format!("{time}, {}", self.basis), self.from, self.to].map(|line| format!("  {line}"))
+    }
+}
+
 /// All of the files, day or range; from a server, what it takes to open these addresses.
 pub fn load(
     context: &Context,
@@ -87,12 +109,15 @@ pub fn load(
     Ok(load.ledger())
 }
 
-/// Refuses to exclude a transaction that is not there, which would pass for a tested merge.
-pub fn check_exclusions(ledger: &Ledger, txids: &[Txid]) -> Result<()> {
-    for &txid in txids {
+/// The configured rules, less these merges and those that the named case excludes. A txid that is
+/// not in the ledger is refused, since it would pass for a tested merge.
+pub fn rules(context: &Context, ledger: &Ledger, excluded: &[Txid]) -> Result<Rules> {
+    for &txid in excluded {
         ensure!(ledger.find_transaction(txid).is_some(), "{txid} is not in the source");
     }
-    Ok(())
+    let of_case = |path| Annotations::read(&Case::open(path)?);
+    let annotations = context.case_file.as_deref().map(of_case).transpose()?.unwrap_or_default();
+    Ok(context.config.wallet_rules(excluded.iter().copied().chain(annotations.excluded_merges)))
 }
 
 /// With the wallet of `address`, or else the `top` largest.

@@ -76,7 +76,7 @@ pub fn stability(context: &Context, analysis: &Analysis, progress: &Progress) ->
 pub fn gaps(context: &Context, analysis: &Analysis) -> Vec<Gap> {
     let labels = &analysis.labels;
     let mut gaps = [analysis.gaps(), labels.gaps().to_vec()].concat();
-    if !analysis.users.ledger.coverage().simulated {
+    if labels.none_loaded() || !labels.provenance.is_empty() {
         gaps.extend(super::labels::doubts(context, &labels.provenance));
     }
     gaps

@@ -12,7 +12,7 @@ pub use route::{Route, Step, StepKind};
 use super::UserGraph;
 use crate::chain::{AddressIndex, Sats, Transaction, TxIndex};
 use crate::label::{Labels, Standing};
-use crate::text::counted;
+use crate::text::{counted, grouped};
 use flow::{Coin, Flows};
 
 #[derive(Debug, Default)]
@@ -60,7 +60,7 @@ impl Dealings {
     }
 
     fn describe(self) -> String {
-        format!("{} in {}", self.total, counted(self.transactions, "transaction"))
+        format!("{} in {} tx", self.total, grouped(self.transactions))
     }
 }
 
@@ -136,8 +136,8 @@ impl Evidence {
         }
     }
 
-    /// Marks the addresses whose payments count as a listed owner's. In a service's wallet those
-    /// are only the listed ones, or every customer would have dealt with them.
+    /// Marks the addresses that count as a listed owner's. In a service's wallet those are only
+    /// the listed ones, or one listed account would implicate the service and all its customers.
     fn tie_wallets(&mut self, users: &UserGraph) -> Vec<bool> {
         let UserGraph { ledger, wallets, .. } = users;
         let mut acts_as_listed = vec![false; ledger.address_count()];
@@ -149,12 +149,13 @@ impl Evidence {
         }
         for (node, in_wallet) in by_node {
             for &member in users.addresses(node) {
-                let in_custody = self.custodian(users, member).is_some();
+                if self.custodian(users, member).is_some() && !self.is_listed(member) {
+                    continue;
+                }
                 let ties = self.ties.entry(member).or_default();
                 ties.wallet = ties.wallet.or(by_group.get(&wallets.proven_group(member)).copied());
                 ties.guessed_wallet = ties.wallet.is_none().then_some(in_wallet);
-                acts_as_listed[member.0 as usize] =
-                    ties.wallet.is_some_and(|listed| listed == member || !in_custody);
+                acts_as_listed[member.0 as usize] = ties.wallet.is_some();
             }
         }
         acts_as_listed
@@ -227,13 +228,13 @@ impl Evidence {
         }
         let facts = [
             ties.guessed_wallet.map(|listed| format!("guessed to be with {}", name(listed))),
-            ties.sent.map(|all| format!("paid listed wallets {}", all.describe())),
-            ties.received.map(|all| format!("got from listed wallets {}", all.describe())),
+            ties.sent.map(|all| format!("paid to listed: {}", all.describe())),
+            ties.received.map(|all| format!("paid by listed: {}", all.describe())),
             ties.flow.map(|coin| {
                 let hops = self.flows.back_from(coin).count();
-                format!("got coins {} after a listed wallet", counted(hops, "transaction"))
+                format!("flow from listed: through {}", counted(hops, "transaction"))
             }),
-            ties.dust.map(|all| format!("was sent dust: {}", all.describe())),
+            ties.dust.map(|all| format!("dust from listed: {}", all.describe())),
         ];
         facts.into_iter().flatten().collect()
     }

@@ -119,4 +119,5 @@ fn a_listed_account_at_a_service_does_not_mark_its_other_customers() {
     let deposit = transaction(3, &[("saver", BTC)], &[("exchange", BTC)]);
     let scene = Scene::of(&[&sweep, &withdrawal, &deposit]);
     assert_eq!([scene.class("customer"), scene.class("saver")], [None, None]);
+    assert!(!scene.class("exchange").unwrap().implicates());
 }

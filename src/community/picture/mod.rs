@@ -9,8 +9,10 @@ use super::{EvidenceClass, Graph, Roster};
 pub struct Picture {
     /// In the order of their members.
     pub spots: Vec<Spot>,
-    /// Its node `i` is `spots[i]`.
+    /// The edges to draw. Its node `i` is `spots[i]`.
     pub graph: Graph,
+    /// Every edge among the spots. Where they would tangle, `graph` keeps only the paths.
+    pub all_edges: Graph,
     /// How many members are not drawn.
     pub hidden: usize,
 }
@@ -37,14 +39,18 @@ impl Picture {
     /// of each class.
     pub fn new(roster: &Roster, limit: usize, rng_seed: u64) -> Self {
         let members = selection::choose(roster, limit.clamp(1, Self::MAX_SPOTS));
-        let graph = roster.graph.among(&members);
+        let all_edges = roster.graph.among(&members);
+        let graph = match all_edges.edge_count() > members.len() * 4 / 3 {
+            true => selection::backbone(roster, &members, &all_edges),
+            false => all_edges.clone(),
+        };
         let places = layout::places(&graph, rng_seed);
         let spots = members.iter().zip(places).map(|(&member, [x, y])| {
             let (node, class) = (roster.nodes[member as usize], roster.classes[member as usize]);
             Spot { member, node, class, x, y, folded: 0 }
         });
         let hidden = roster.nodes.len() - members.len();
-        let mut picture = Self { spots: spots.collect(), graph, hidden };
+        let mut picture = Self { spots: spots.collect(), graph, all_edges, hidden };
         picture.fold(roster);
         picture
     }

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use petgraph::unionfind::UnionFind;
 
-use crate::community::{EvidenceClass, Roster};
+use crate::community::{EvidenceClass, Graph, Roster};
 
 /// At most `limit` members, ascending. Each comes with its whole path, so nothing floats loose.
 pub fn choose(roster: &Roster, limit: usize) -> Vec<u32> {
@@ -32,6 +32,17 @@ pub fn choose(roster: &Roster, limit: usize) -> Vec<u32> {
         turn.for_each(|&member| chosen.add(&[member], limit));
     }
     chosen.members.into_iter().collect()
+}
+
+/// Each member's path, and as few other edges as keep together what `among` connects.
+pub fn backbone(roster: &Roster, members: &[u32], among: &Graph) -> Graph {
+    let paths = members.iter().zip(0..).filter_map(|(&member, at)| {
+        Some((at, members.binary_search(&roster.path(member).nth(1)?).ok()? as u32))
+    });
+    let length = |at: u32| roster.path(members[at as usize]).take(members.len()).count();
+    let others = among.edges().sorted_by_cached_key(|&(a, b)| length(a) + length(b));
+    let mut joined = UnionFind::new(members.len());
+    Graph::from_edges(members.len(), paths.chain(others).filter(|&(a, b)| joined.union(a, b)))
 }
 
 struct Chosen<'a> {

@@ -1,6 +1,7 @@
 //! The workbench as a whole: on an in-memory terminal, and on a real one.
 
 mod case;
+mod communities;
 mod layers;
 mod main_job;
 mod robustness;

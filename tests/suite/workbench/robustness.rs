@@ -76,7 +76,7 @@ macro_rules! random_keys {
     };
 }
 
-random_keys!(start: Start, layers: Layers, ask: Ask, queue: Queue);
+random_keys!(start: Start, layers: Layers, communities: Communities, ask: Ask, queue: Queue);
 
 #[test]
 fn every_screen_and_dialog_draws_down_to_one_cell() {
