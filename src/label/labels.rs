@@ -16,7 +16,11 @@ pub struct Label {
     pub category: Option<String>,
     /// The list that says so.
     pub source: String,
+    /// Of the list, or of this entry's last change.
     pub date: Option<jiff::civil::Date>,
+    /// When its owner was sanctioned, which can be long before the list's date.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub designated: Option<jiff::civil::Date>,
 }
 
 impl fmt::Display for Label {
@@ -24,7 +28,9 @@ impl fmt::Display for Label {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let category = self.category.as_deref().unwrap_or("no category");
         let date = self.date.map_or("undated".into(), |date| date.to_string());
-        write!(f, "{} · {category} ({}, {date})", self.name, self.source)
+        let designated = self.designated.map(|date| format!(", designated {date}"));
+ let designated = designated.unwrap_or_default();
+ write!(f, "{} · {category}{designated} ({}, {date})", self.name, self.source)
     }
 }
 

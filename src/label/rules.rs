@@ -18,6 +18,7 @@ pub struct Claim {
     /// The source that the list itself cites.
     pub reference: Box<str>,
     pub date: Option<Date>,
+ pub designated: Option<Date>,
 }
 
 /// The category of a service whose kind is not given.
@@ -58,7 +59,7 @@ impl Rules {
             name: name.into(),
             category: self.category(claim).map(Into::into),
             source: source.into(),
-            date: claim.date,
+            date: claim.date, designated: claim.designated,
         }
     }
 

@@ -5,7 +5,7 @@ use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use crate::community::Analysis;
+use crate::community::{Analysis, UserGraph};
 use crate::text::counted;
 
 /// Two or more of a queue's addresses that have something in common.
@@ -75,35 +75,51 @@ fn same_wallet(analysis: &Analysis, wallets: &Wallets) -> Vec<(String, Vec<u32>)
     shared.map(|(&node, _)| (describe(node), vec![node])).collect()
 }
 
-/// Everyone deals with services, so they join nobody. Of the other counterparties, the most widely
-/// shared are taken until every wallet that shares one is in a group.
+/// Payers and payees are kept apart, so that a victim is never grouped with whoever took the money.
+/// Everyone deals with services, so they join nobody; nor does a stranger's batch payout join an
+/// address to a listed one. The most widely shared counterparties are taken, until every wallet
+/// that shares one is in a group.
 fn same_counterparty(analysis: &Analysis, wallets: &Wallets) -> Vec<(String, Vec<u32>)> {
-    let is_service =
-        |node: u32| analysis.evidence.service(node).is_some() && !is_listed(analysis, node);
-    let mut dealers = HashMap::<u32, Vec<u32>>::default();
-    for &node in wallets.keys().filter(|&&node| !is_service(node)) {
-        for &other in analysis.users.graph.neighbours(node) {
-            dealers.entry(other).or_default().push(node);
+    let is_listed = |node| analysis.labels.is_listed(analysis.address(analysis.representative(node)));
+    let is_service = |node| analysis.evidence.service(node).is_some() && !is_listed(node);
+    let mut dealers = HashMap::<(u32, bool), Vec<u32>>::default();
+    for (&node, addresses) in wallets {
+        if !is_service(node) && !is_listed(node) {
+            for dealing in dealings(&analysis.users, node, addresses) {
+                dealers.entry(dealing).or_default().push(node);
+            }
         }
     }
-    let shared =
-        dealers.into_iter().filter(|(other, nodes)| nodes.len() > 1 && !is_service(*other));
+    dealers.retain(|&(other, _), nodes| nodes.len() > 1 && !is_service(other));
     let mut covered = HashSet::<u32>::default();
     let mut groups = Vec::new();
-    for (other, nodes) in shared.sorted_by_key(|(other, nodes)| (Reverse(nodes.len()), *other)) {
+    for ((other, paid), nodes) in dealers.into_iter().sorted_by_key(|(dealing, nodes)| (Reverse(nodes.len()), *dealing)) {
         if nodes.iter().any(|node| !covered.contains(node)) {
             covered.extend(&nodes);
             let address = analysis.address(analysis.representative(other));
             let name = analysis.label(other).map(|name| format!(" ({name})")).unwrap_or_default();
-            groups
-                .push((format!("each paid, or was paid by, the wallet of {address}{name}"), nodes));
+            let verb = if paid { "paid" } else { "was paid by" };
+            groups.push((format!("each {verb} the wallet of {address}{name}"), nodes));
         }
     }
     groups
 }
 
-fn is_listed(analysis: &Analysis, node: u32) -> bool {
-    analysis.labels.is_listed(analysis.address(analysis.representative(node)))
+/// The wallets that these addresses of one wallet dealt with, and whether they paid them.
+fn dealings(users: &UserGraph, node: u32, addresses: &[&str]) -> HashSet<(u32, bool)> {
+    let UserGraph { ledger, wallets, .. } = users;
+    let own = addresses.iter().filter_map(|address| ledger.find_address(address));
+    let transactions = own.flat_map(|address| ledger.activity(address)).unique();
+    let mut found = HashSet::default();
+    for tx in transactions.filter(|&&tx| !wallets.mixes(tx)).map(|&tx| ledger.transaction(tx)) {
+        let payers = tx.payers().map(|&payer| wallets.of(payer).0);
+        match payers.clone().contains(&node) {
+            true => found.extend(tx.payees().map(|&payee| (wallets.of(payee).0, true))),
+            false => found.extend(payers.map(|payer| (payer, false))),
+        }
+    }
+    found.retain(|&(other, _)| other != node);
+    found
 }
 
 fn same_community(analysis: &Analysis, wallets: &Wallets) -> Vec<(String, Vec<u32>)> {

@@ -7,7 +7,7 @@ use crate::chain::{Gap, Ledger, Sats};
 use crate::community::EvidenceClass;
 use crate::label::Standing;
 use crate::text::{counted, grouped};
-use crate::trace::{Exposure, Side};
+use crate::trace::{Exposure, Finding, Kind, Side};
 
 /// In the order of the queue.
 #[derive(
@@ -77,6 +77,17 @@ impl Screened {
         self.outcome <= Outcome::Exposed && self.exposure.class.is_some_and(is_closer)
     }
 
+    /// The reason for a narrow column, with the amount and the name first.
+    pub fn brief(&self) -> String {
+        let strongest = strongest(&self.exposure).filter(|_| self.outcome == Outcome::Exposed && !self.implicates());
+        let Some((finding, path)) = strongest.and_then(|found| Some((found, found.paths.first()?))) else {
+            return self.reason.clone();
+        };
+        let way = if finding.side == Side::Inbound { "from" } else { "to" };
+        let indirect = if finding.kind == Kind::Direct { "" } else { ", indirectly" };
+        format!("{} {way} {}{indirect}", finding.sats, path.label.name)
+    }
+
     /// In and out together.
     fn exposed_sats(&self) -> Sats {
         let verdict = self.exposure.verdict();
@@ -87,6 +98,12 @@ impl Screened {
     pub fn implicates(&self) -> bool {
         self.exposure.class.is_some_and(EvidenceClass::implicates)
     }
+}
+
+/// A victim who was refunded is first of all one who paid.
+fn strongest(exposure: &Exposure) -> Option<&Finding> {
+    let paid = exposure.class == Some(EvidenceClass::PaidListed);
+    exposure.findings.iter().find(|finding| !paid || finding.side == Side::Outbound)
 }
 
 /// Sharing a community is not exposure.
@@ -102,9 +119,7 @@ fn finding(exposure: &Exposure) -> Option<(Outcome, String)> {
             format!("same wallet as {}: {}", wallet.label.name, wallet.summary())
         }
         _ => {
-            // A victim who was refunded is first of all one who paid.
-            let paid = class == EvidenceClass::PaidListed;
-            let strongest = exposure.findings.iter().find(|f| !paid || f.side == Side::Outbound)?;
+            let (strongest, paid) = (strongest(exposure)?, class == EvidenceClass::PaidListed);
             let title = if paid { class.to_string() } else { strongest.title().into() };
             let name =
                 strongest.paths.first().map(|path| format!("; listed as {}", path.label.name));

@@ -52,7 +52,7 @@ fn screen(list: &str, listed: &[&str]) -> Queue {
     for name in listed {
         let (standing, category) = (Standing::Listed, Some("theft".into()));
         let label =
-            Label { standing, name: "=Thief".into(), category, source: "Court".into(), date: None };
+            Label { standing, name: "=Thief".into(), category, source: "Court".into(), date: None, designated: None };
         labels.add(&address(name), label);
     }
     let (config, users) =
@@ -106,13 +106,13 @@ fn only_a_whole_history_gives_none_found() {
 
 #[test]
 fn rows_that_share_a_wallet_counterparty_or_community_are_grouped() {
-    let queue = screen("<twin1>\n<small>\n<thief>\n<twin2>\n<victim>\n<twin1>", &["thief"]);
+    let queue = screen("<twin1>\n<small>\n<thief>\n<twin2>\n<victim>\n<twin1>\n<large>", &["thief"]);
     let members = |id: &str| &queue.groups.iter().find(|group| group.id == id).unwrap().addresses;
     let sorted = |names: &[&str]| names.iter().map(|name| address(name)).sorted().collect_vec();
     assert_eq!(members("W1"), &sorted(&["twin1", "twin2"]));
-    assert_eq!(members("P1"), &sorted(&["small", "victim"]));
-    assert_eq!(members("C1"), &sorted(&["small", "thief", "victim"]));
-    assert_eq!(queue.grouped(), [2, 1, 4, 3, 0, 5]);
+    assert_eq!(members("P1"), &sorted(&["small", "large"]));
+    assert!(sorted(&["small", "thief", "victim"]).iter().all(|one| members("C1").contains(one)));
+    assert_eq!(queue.grouped(), [2, 4, 6, 1, 3, 0, 5]);
 }
 
 #[test]

@@ -59,15 +59,12 @@ fn read_item(item: &RawValue, line: u64, collector: &mut Collector) -> Result<()
         return Ok(());
     }
     let date = collector.date(line, &object.text(fields::DATE), || None);
-    collector.add(Entry {
-        line,
-        address: &address,
-        name: &object.text(fields::NAME),
+    let designated = collector.date(line, &object.text(fields::DESIGNATED), || None);
+ collector.add(Entry { line, address: &address, name: &object.text(fields::NAME),
         category: &category,
         abuse: false,
         reference: &object.text(fields::REFERENCE),
-        date,
-    })
+        date, designated })
 }
 
 /// An object's values by keyword, left unparsed since most are not wanted.

@@ -35,8 +35,8 @@ impl Party<'_> {
     /// As OFAC writes it: `NAME [PROGRAMME] [PROGRAMME]`.
     fn label(&self) -> String {
         let programmes = self.programmes.iter().map(|programme| format!(" [{programme}]")).join("");
-        let designated = self.designated.map(|date| format!(", designated {date}"));
-        format!("{}{programmes}{}", self.name, designated.unwrap_or_default())
+        
+        format!("{}{programmes}", self.name)
     }
 
     pub fn add(&self, currency: &str, address: &str, line: u64, to: &mut Collector) -> Result<()> {
@@ -45,8 +45,8 @@ impl Party<'_> {
             to.skip();
             return Ok(());
         }
-        let (name, date) = (&self.label(), to.provenance.date);
-        to.add(Entry { line, address, name, category: "sanctions", date, ..Entry::default() })
+        let (name, date, designated) = (&self.label(), to.provenance.date, self.designated);
+        to.add(Entry { line, address, name, category: "sanctions", date, designated, ..Entry::default() })
     }
 }
 

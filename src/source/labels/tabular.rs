@@ -31,7 +31,7 @@ fn read_table(table: &Table, collector: &mut Collector) -> Result<()> {
     // WalletExplorer names services only; other wallets go by a number in brackets.
     let of_services = wallet.is_some_and(|name| !name.starts_with('['))
         || columns.name.is_some_and(|column| table.heading(column) == "service");
-    let order = LazyCell::new(|| date_order(table, columns.date?));
+    let order = LazyCell::new(|| date_order(table, [columns.date, columns.designated]));
 
     for row in table.rows() {
         let row = row?;
@@ -42,7 +42,8 @@ fn read_table(table: &Table, collector: &mut Collector) -> Result<()> {
             continue;
         }
         let date = collector.date(row.line, cell(columns.date), || *order);
-        let mut categories = columns.categories.iter().map(|&column| row.cell(column));
+        let designated = collector.date(row.line, cell(columns.designated), || *order);
+ let mut categories = columns.categories.iter().map(|&column| row.cell(column));
         let category = match columns.categories.len() {
             0 | 1 => categories.next(),
             _ => collector.rules.gravest(categories),
@@ -55,8 +56,7 @@ fn read_table(table: &Table, collector: &mut Collector) -> Result<()> {
             category: category.filter(|category| !category.is_empty()).unwrap_or(fallback),
             abuse: false,
             reference: cell(columns.reference),
-            date,
-        })?;
+            date, designated })?;
     }
     Ok(())
 }
@@ -67,9 +67,10 @@ fn exported_wallet(title: &Row) -> Option<&str> {
     Some(name)
 }
 
-/// The order on which all of a column's telling dates agree.
-fn date_order(table: &Table, column: usize) -> Option<DateOrder> {
-    let orders = table.rows().flatten().filter_map(|row| Readings::of(row.cell(column)).order());
+/// The order on which all of a table's telling dates agree.
+fn date_order(table: &Table, columns: [Option<usize>; 2]) -> Option<DateOrder> {
+    let of_row = |row: Row| columns.map(|column| Readings::of(row.cell(column?)).order());
+    let orders = table.rows().flatten().flat_map(of_row).flatten();
     orders.dedup().exactly_one().ok()
 }
 
@@ -78,6 +79,7 @@ struct Columns {
     categories: Vec<usize>,
     reference: Option<usize>,
     date: Option<usize>,
+ designated: Option<usize>,
     currency: Option<usize>,
 }
 
@@ -104,7 +106,8 @@ impl Columns {
             let date = Readings::of(cell).date(Some(DateOrder::DayFirst));
             date.is_some() && cell.parse::<u64>().is_err()
         };
-        let date = find(fields::DATE, &is_date);
+        let designated = headed(fields::DESIGNATED).first().copied();
+ let date = find(fields::DATE, &is_date).filter(|&column| Some(column) != designated);
         let reference = find(fields::REFERENCE, &|cell| cell.starts_with("http"));
         let currency = find(fields::CURRENCY, &fields::is_bitcoin);
         let mut categories = headed(fields::CATEGORY);
@@ -112,11 +115,11 @@ impl Columns {
             categories.extend(find(&[], &|cell| rules.meaning(cell).is_some()));
         }
         let is_free = |column: &usize| {
-            !categories.contains(column) && ![date, reference, currency].contains(&Some(*column))
+            !categories.contains(column) && ![date, designated, reference, currency].contains(&Some(*column))
         };
         let is_text = |&column: &usize| mostly(column, &|cell| cell.contains(char::is_alphabetic));
         let name = headed(fields::NAME).first().copied();
         let name = name.or_else(|| others().filter(is_free).find(is_text));
-        Self { name, categories, reference, date, currency }
+        Self { name, categories, reference, date, designated, currency }
     }
 }

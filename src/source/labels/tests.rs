@@ -147,7 +147,7 @@ fn ofac_labels_keep_entity_programme_and_list_date() {
     assert_eq!(
         labels(&read(SDN_ADVANCED)),
         [
-            "a Listed DOE, Jan [CYBER2], designated 2019-08-21 · sanctions (OFAC SDN list, 2024-03-04)"
+            "a Listed DOE, Jan [CYBER2] · sanctions, designated 2019-08-21 (OFAC SDN list, 2024-03-04)"
         ]
     );
 }
@@ -247,7 +247,10 @@ fn a_columns_dates_settle_their_order_or_are_left_out() {
         dates("address,date\n<a>,01/02/2024\n<b>,02/25/2024"),
         ["Some(2024-01-02)", "Some(2024-02-25)"]
     );
-    let unsettled = read("address,date\n<a>,01/02/2024");
+    assert_eq!(
+ labels(&read("address,category,Designation date,date\n<a>,sanctions,05/04/2022,25/02/2024")),
+ ["a Listed Unnamed · sanctions, designated 2022-04-05 (list, 2024-02-25)"]);
+ let unsettled = read("address,date\n<a>,01/02/2024");
     assert_eq!(unsettled.provenance.date, None);
     assert!(unsettled.provenance.notes[1].contains("line 2 could be day or month first"));
 }

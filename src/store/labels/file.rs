@@ -17,7 +17,7 @@ const SCHEMA: &str = "
     CREATE TABLE filter (bits BLOB NOT NULL);
     CREATE TABLE claims (
         id INTEGER PRIMARY KEY, name TEXT NOT NULL, category TEXT NOT NULL,
-        abuse INTEGER NOT NULL, reference TEXT NOT NULL, date TEXT
+        abuse INTEGER NOT NULL, reference TEXT NOT NULL, date TEXT, designated TEXT
     );
     CREATE TABLE labels (
         address TEXT NOT NULL, claim INTEGER NOT NULL, PRIMARY KEY (address, claim)
@@ -40,10 +40,11 @@ pub(super) fn write(
     let filter = Filter::new(list.entries().map(|(address, _)| address));
     db.execute("INSERT INTO filter VALUES (?)", [filter.0])?;
 
-    let mut insert = db.prepare("INSERT INTO claims VALUES (?, ?, ?, ?, ?, ?)")?;
-    for (id, Claim { name, category, abuse, reference, date }) in list.claims().iter().enumerate() {
-        let date = date.map(|date| date.to_string());
-        insert.execute(params![id, name, category, abuse, reference, date])?;
+    let mut insert = db.prepare("INSERT INTO claims VALUES (?, ?, ?, ?, ?, ?, ?)")?;
+    for (id, claim) in list.claims().iter().enumerate() {
+ let Claim { name, category, abuse, reference, date, designated } = claim;
+ let [date, designated] = [date, designated].map(|date| date.map(|date| date.to_string()));
+        insert.execute(params![id, name, category, abuse, reference, date, designated])?;
     }
     insert = db.prepare("INSERT INTO labels VALUES (?, ?)")?;
     progress.stage(format!("Installing {}", about.name), list.entries().len() as u64);
@@ -135,10 +136,9 @@ impl Part {
 }
 
 fn claim(db: &Connection, id: u32) -> Result<Claim> {
-    let mut select = db
-        .prepare_cached("SELECT name, category, abuse, reference, date FROM claims WHERE id = ?")?;
-    let (name, category, abuse, reference, date): (_, _, _, _, Option<String>) =
-        select.query_row([id], |row| row.try_into())?;
-    let date = date.map(|date| date.parse()).transpose()?;
-    Ok(Claim { name, category, abuse, reference, date })
+    let sql = "SELECT name, category, abuse, reference, date, designated FROM claims WHERE id = ?";
+    let (name, category, abuse, reference, date, designated) =
+        db.prepare_cached(sql)?.query_row([id], |row| row.try_into())?;
+    let day = |text: Option<String>| text.map(|text| text.parse()).transpose();
+    Ok(Claim { name, category, abuse, reference, date: day(date)?, designated: day(designated)? })
 }

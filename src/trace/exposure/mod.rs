@@ -275,8 +275,7 @@ impl SharedCommunity {
 impl Path {
     /// Sets the date of the transfer against that of the designation, which a list's date is not.
     pub fn timing(&self) -> String {
-        let designated = self.label.name.rsplit_once(", designated ");
-        let designated = designated.and_then(|(_, date)| date.parse::<jiff::civil::Date>().ok());
+        let designated = self.label.designated;
         match (self.transfer.time.map(text::date), designated.map(|date| date.to_string())) {
             (Some(transfer), Some(designated)) => {
                 let order = match transfer.cmp(&designated) {

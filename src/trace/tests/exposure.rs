@@ -53,7 +53,7 @@ fn each_class_has_its_direction_amount_share_and_path() {
     assert_eq!(txids(&found.paths[0]), [txid(4), txid(5)]);
     let mut path = found.paths[0].clone();
     assert_eq!(path.timing(), "transfer on 2017-07-14; no designation date is known");
-    path.label.name += ", designated 2016-02-01";
+    path.label.designated = Some(jiff::civil::date(2016, 2, 1));
     assert_eq!(
         path.timing(),
         "the transfer of 2017-07-14 came after the designation of 2016-02-01"

@@ -50,12 +50,10 @@ pub(super) fn lines(view: &View, work: &Work, row: usize, shell: &Shell) -> Vec<
     lines.extend((!given.is_empty()).then(|| field("given", &given)));
     let first = view.firsts[row];
     lines.extend((first != row).then(|| field("duplicate", &format!("of row {}", first + 1))));
-    lines.extend(view.groups(row).map(|group| {
-        field(
-            &group.id,
-            &format!("{}: {}", counted(group.addresses.len(), "address"), group.description),
-        )
-    }));
+    let mut groups = view.groups(row).map(|group| {
+        field(&group.id, &format!("{}: {}", counted(group.addresses.len(), "address"), group.description))
+    });
+    lines.extend(groups.next());
     if let Some(exposure) = exposure {
         lines.push(Line::default());
         // Its first line is the address and its class again.
@@ -65,6 +63,7 @@ pub(super) fn lines(view: &View, work: &Work, row: usize, shell: &Shell) -> Vec<
             line => Line::from(line).bold(),
         }));
         lines.push(Line::default());
+        lines.extend(groups);
         lines.extend(queue.lists.iter().map(|list| field("list", &list.to_string())));
     }
     lines

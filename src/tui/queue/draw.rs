@@ -7,7 +7,7 @@ use super::screening::{READING, SCREENING};
 use super::view::View;
 use super::{Action, Queue, detail};
 use crate::text::{abbreviated, grouped, plain_line};
-use crate::triage::{Outcome, Verdict, Work};
+use crate::triage::{Outcome, Screened, Verdict, Work};
 use crate::tui::action::Common;
 use crate::tui::shell::Shell;
 use crate::tui::theme;
@@ -125,12 +125,14 @@ impl Table<'_> {
         };
         let found =
             if view.matches(row, self.pattern, shell) { theme::MATCH } else { Style::new() };
-        let evidence = match (view.firsts[row], work.opinions.get(&alert.address)) {
-            (first, _) if first != row => format!("as row {}: {}", first + 1, queue.reason(alert)),
+        let reason = queue.reason(alert);
+ let brief = queue.result(alert).map_or_else(|| reason.trim_start_matches(&alert.address).trim().into(), Screened::brief);
+ let evidence = match (view.firsts[row], work.opinions.get(&alert.address)) {
+            (first, _) if first != row => format!("as row {}: {brief}", first + 1),
             (_, Some(opinion)) if queue.outcome(alert).is_remainder() => {
                 format!("lead: {}", opinion.models)
             }
-            _ => queue.reason(alert).into(),
+            _ => brief,
         };
         let line = columns([
             Span::styled(format!("{mark}{decision}{noted} "), theme::KEY),

@@ -20,6 +20,7 @@ use crate::triage::{Verdict, Work};
 use crate::workflow::explore::Target;
 use crate::workflow::triage;
 use deciding::Change;
+pub(super) use screening::open_pasted;
 use view::{Order, View};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, VariantArray, IntoStaticStr, EnumMessage)]
@@ -191,7 +192,7 @@ impl Screen for Queue {
     }
 
     fn paste(&mut self, text: &str, shell: &mut Shell) {
-        screening::open_pasted(text, shell);
+        open_pasted(text, shell);
     }
 
     fn click(&mut self, at: Position, _: &mut Shell) {

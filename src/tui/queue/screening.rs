@@ -40,7 +40,7 @@ pub(super) fn ask_for_file(shell: &mut Shell) {
     shell.show(prompt.explained("A CSV, TSV, xlsx or plain list. Its other columns are kept."));
 }
 
-pub(super) fn open_pasted(text: &str, shell: &mut Shell) {
+pub(in crate::tui) fn open_pasted(text: &str, shell: &mut Shell) {
     let text = text.to_owned();
     shell.try_spawn(
         READING,

@@ -27,7 +27,7 @@ impl Start {
 
         let focused = self.focus == Focus::Input;
         let block =
-            pane("Address, txid, graph file or case", focused).padding(Padding::horizontal(1));
+            pane("Address, txid, list, graph file or case", focused).padding(Padding::horizontal(1));
         let inside = framed(frame, input, block);
         self.input.draw(frame, inside, focused);
         let lines =

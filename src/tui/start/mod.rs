@@ -16,7 +16,7 @@ use super::screen::Screen;
 use super::shell::Shell;
 use super::widgets::{Cursor, Field};
 use crate::chain::Gap;
-use crate::workflow::case;
+use crate::workflow::{case, triage};
 use setup::Installed;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, VariantArray, IntoStaticStr, EnumMessage)]
@@ -196,7 +196,10 @@ impl Screen for Start {
         self.focus == Focus::Input && !is_command && self.input.key(key)
     }
 
-    fn paste(&mut self, text: &str, _: &mut Shell) {
+    fn paste(&mut self, text: &str, shell: &mut Shell) {
+        if triage::is_pasted_list(text) {
+            return super::queue::open_pasted(text, shell);
+        }
         self.focus = Focus::Input;
         self.input.paste(text.trim());
     }

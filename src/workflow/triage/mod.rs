@@ -56,6 +56,12 @@ pub fn pasted(text: &str) -> Result<Alerts> {
     Alerts::read("pasted list", text.into(), None).context("the pasted text")
 }
 
+/// Whether pasted text is more than one address or path.
+pub fn is_pasted_list(text: &str) -> bool {
+    let words = text.split(|c: char| c.is_whitespace() || ",;".contains(c));
+    text.trim().contains('\n') || words.filter(|word| word.parse::<Address>().is_ok()).nth(1).is_some()
+}
+
 /// The demo's ransom address and actors.
 pub fn demo_alerts() -> Result<Alerts> {
     let economy = demo::economy();

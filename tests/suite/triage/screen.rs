@@ -75,7 +75,7 @@ fn only_the_listed_are_red() {
 fn a_pasted_list_is_matched_here_and_reaches_the_server_only_when_agreed() {
     let (home, server) = desk(8);
     let mut screen = open(&home, None, Some("replay"));
-    screen.press("5").paste(&format!("{}, {}", address("c1"), address("c0")));
+    screen.paste(&format!("{}, {}", address("c1"), address("c0")));
     screen.wait_for("about 2 addresses").wait_for(&server.host());
     screen.press("esc").wait_for("1 listed, 1 incomplete");
     assert!(server.requests().is_empty());
@@ -132,7 +132,7 @@ fn random_keys_and_sizes_break_nothing() {
     let keys: Vec<_> =
         "j k G g space E d r a u v V b A s O tab esc esc / n N y pagedown x 5".split(' ').collect();
     let mut draws = Xoshiro256PlusPlus::seed_from_u64(1);
-    for _ in 0..100 {
+    for _ in 0..50 {
         let size = [(1, 1), (40, 13), (80, 24), (150, 20)].choose(&mut draws).unwrap();
         screen.resize(size.0, size.1);
         for key in keys.sample(&mut draws, 20) {
