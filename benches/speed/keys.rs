@@ -20,15 +20,15 @@ const SCREENS: [(&str, &str, &str); 7] = [
     ("Communities", "3", "j j j k G g tab j j tab j tab"),
     ("Trace", "4", "j j j l h G g pagedown tab tab"),
     ("Queue, 10,000 rows", "5", "j G g space E d u s s s v V d u / 1 7 enter n esc"),
- ("Help and palette", "1", "? j j esc : p i n esc ! esc"),
+    ("Help and palette", "1", "? j j esc : p i n esc ! esc"),
 ];
 
 pub fn run() {
     let home = tempfile::tempdir().unwrap();
     let mut screen = Headless::demo(home.path()).unwrap();
     let actors = hoplens::demo::economy().actors.iter().cycle();
- let alerts = (0..10_000).zip(actors).map(|(id, actor)| format!("{id},{}\n", actor.address));
- screen.resize(200, 50).press("5").paste(&alerts.collect::<String>());
+    let alerts = (0..10_000).zip(actors).map(|(id, actor)| format!("{id},{}\n", actor.address));
+    screen.resize(200, 50).press("5").paste(&alerts.collect::<String>());
     for (name, tab, keys) in SCREENS {
         screen.press(tab);
         let time = |key| {

@@ -21,7 +21,14 @@ pub fn of(actors: &[Actor], seed: &Address, second: &Address) -> Labels {
     let mut labels = Labels::default();
     let mut add = |address: &Address, name: String, category: &str, standing| {
         let (source, date) = ("Simulated list".into(), Some(jiff::civil::date(2023, 5, 1)));
-        let label = Label { standing, name, category: Some(category.into()), source, date, designated: None };
+        let label = Label {
+            standing,
+            name,
+            category: Some(category.into()),
+            source,
+            date,
+            designated: None,
+        };
         labels.add(address.as_str(), label);
     };
     for address in [seed, second] {

@@ -29,8 +29,8 @@ impl fmt::Display for Label {
         let category = self.category.as_deref().unwrap_or("no category");
         let date = self.date.map_or("undated".into(), |date| date.to_string());
         let designated = self.designated.map(|date| format!(", designated {date}"));
- let designated = designated.unwrap_or_default();
- write!(f, "{} · {category}{designated} ({}, {date})", self.name, self.source)
+        let designated = designated.unwrap_or_default();
+        write!(f, "{} · {category}{designated} ({}, {date})", self.name, self.source)
     }
 }
 

@@ -18,7 +18,7 @@ pub struct Claim {
     /// The source that the list itself cites.
     pub reference: Box<str>,
     pub date: Option<Date>,
- pub designated: Option<Date>,
+    pub designated: Option<Date>,
 }
 
 /// The category of a service whose kind is not given.
@@ -59,7 +59,8 @@ impl Rules {
             name: name.into(),
             category: self.category(claim).map(Into::into),
             source: source.into(),
-            date: claim.date, designated: claim.designated,
+            date: claim.date,
+            designated: claim.designated,
         }
     }
 

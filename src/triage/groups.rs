@@ -80,7 +80,8 @@ fn same_wallet(analysis: &Analysis, wallets: &Wallets) -> Vec<(String, Vec<u32>)
 /// address to a listed one. The most widely shared counterparties are taken, until every wallet
 /// that shares one is in a group.
 fn same_counterparty(analysis: &Analysis, wallets: &Wallets) -> Vec<(String, Vec<u32>)> {
-    let is_listed = |node| analysis.labels.is_listed(analysis.address(analysis.representative(node)));
+    let is_listed =
+        |node| analysis.labels.is_listed(analysis.address(analysis.representative(node)));
     let is_service = |node| analysis.evidence.service(node).is_some() && !is_listed(node);
     let mut dealers = HashMap::<(u32, bool), Vec<u32>>::default();
     for (&node, addresses) in wallets {
@@ -93,7 +94,9 @@ fn same_counterparty(analysis: &Analysis, wallets: &Wallets) -> Vec<(String, Vec
     dealers.retain(|&(other, _), nodes| nodes.len() > 1 && !is_service(other));
     let mut covered = HashSet::<u32>::default();
     let mut groups = Vec::new();
-    for ((other, paid), nodes) in dealers.into_iter().sorted_by_key(|(dealing, nodes)| (Reverse(nodes.len()), *dealing)) {
+    for ((other, paid), nodes) in
+        dealers.into_iter().sorted_by_key(|(dealing, nodes)| (Reverse(nodes.len()), *dealing))
+    {
         if nodes.iter().any(|node| !covered.contains(node)) {
             covered.extend(&nodes);
             let address = analysis.address(analysis.representative(other));

@@ -79,8 +79,10 @@ impl Screened {
 
     /// The reason for a narrow column, with the amount and the name first.
     pub fn brief(&self) -> String {
-        let strongest = strongest(&self.exposure).filter(|_| self.outcome == Outcome::Exposed && !self.implicates());
-        let Some((finding, path)) = strongest.and_then(|found| Some((found, found.paths.first()?))) else {
+        let strongest = strongest(&self.exposure)
+            .filter(|_| self.outcome == Outcome::Exposed && !self.implicates());
+        let Some((finding, path)) = strongest.and_then(|found| Some((found, found.paths.first()?)))
+        else {
             return self.reason.clone();
         };
         let way = if finding.side == Side::Inbound { "from" } else { "to" };

@@ -51,8 +51,14 @@ fn screen(list: &str, listed: &[&str]) -> Queue {
     let mut labels = Labels::default();
     for name in listed {
         let (standing, category) = (Standing::Listed, Some("theft".into()));
-        let label =
-            Label { standing, name: "=Thief".into(), category, source: "Court".into(), date: None, designated: None };
+        let label = Label {
+            standing,
+            name: "=Thief".into(),
+            category,
+            source: "Court".into(),
+            date: None,
+            designated: None,
+        };
         labels.add(&address(name), label);
     }
     let (config, users) =
@@ -106,7 +112,8 @@ fn only_a_whole_history_gives_none_found() {
 
 #[test]
 fn rows_that_share_a_wallet_counterparty_or_community_are_grouped() {
-    let queue = screen("<twin1>\n<small>\n<thief>\n<twin2>\n<victim>\n<twin1>\n<large>", &["thief"]);
+    let queue =
+        screen("<twin1>\n<small>\n<thief>\n<twin2>\n<victim>\n<twin1>\n<large>", &["thief"]);
     let members = |id: &str| &queue.groups.iter().find(|group| group.id == id).unwrap().addresses;
     let sorted = |names: &[&str]| names.iter().map(|name| address(name)).sorted().collect_vec();
     assert_eq!(members("W1"), &sorted(&["twin1", "twin2"]));

@@ -20,7 +20,14 @@ impl Scene {
             let source = "list".into();
             labels.add(
                 name,
-                Label { standing, name: name.into(), category: None, source, date: None, designated: None },
+                Label {
+                    standing,
+                    name: name.into(),
+                    category: None,
+                    source,
+                    date: None,
+                    designated: None,
+                },
             );
         }
         let users = UserGraph::new(Arc::new(ledger), rules);

@@ -55,7 +55,7 @@ pub(super) struct Entry<'a> {
     pub abuse: bool,
     pub reference: &'a str,
     pub date: Option<Date>,
- pub designated: Option<Date>,
+    pub designated: Option<Date>,
 }
 
 /// Where every reader puts its entries, to be checked and counted in one way.
@@ -126,7 +126,8 @@ impl<'a> Collector<'a> {
             category: tidy(category),
             abuse: entry.abuse && self.options.category.is_none(),
             reference: tidy(entry.reference),
-            date: entry.date, designated: entry.designated,
+            date: entry.date,
+            designated: entry.designated,
         });
         self.unchecked.push((entry.line, entry.address.trim().into(), claim));
         if self.unchecked.len() == BATCH {

@@ -36,12 +36,12 @@ pub(super) const DATE: &[&str] = &[
     "updated",
     "dateadded",
     "added",
-    
     "createdat",
     "created",
     "datum",
 ];
-pub(super) const DESIGNATED: &[&str] = &["designated", "designationdate", "datedesignated", "listedon"];
+pub(super) const DESIGNATED: &[&str] =
+    &["designated", "designationdate", "datedesignated", "listedon"];
 pub(super) const CURRENCY: &[&str] =
     &["blockchain", "chain", "network", "currency", "asset", "coin"];
 

@@ -60,11 +60,16 @@ fn read_item(item: &RawValue, line: u64, collector: &mut Collector) -> Result<()
     }
     let date = collector.date(line, &object.text(fields::DATE), || None);
     let designated = collector.date(line, &object.text(fields::DESIGNATED), || None);
- collector.add(Entry { line, address: &address, name: &object.text(fields::NAME),
+    collector.add(Entry {
+        line,
+        address: &address,
+        name: &object.text(fields::NAME),
         category: &category,
         abuse: false,
         reference: &object.text(fields::REFERENCE),
-        date, designated })
+        date,
+        designated,
+    })
 }
 
 /// An object's values by keyword, left unparsed since most are not wanted.

@@ -35,7 +35,7 @@ impl Party<'_> {
     /// As OFAC writes it: `NAME [PROGRAMME] [PROGRAMME]`.
     fn label(&self) -> String {
         let programmes = self.programmes.iter().map(|programme| format!(" [{programme}]")).join("");
-        
+
         format!("{}{programmes}", self.name)
     }
 
@@ -46,7 +46,15 @@ impl Party<'_> {
             return Ok(());
         }
         let (name, date, designated) = (&self.label(), to.provenance.date, self.designated);
-        to.add(Entry { line, address, name, category: "sanctions", date, designated, ..Entry::default() })
+        to.add(Entry {
+            line,
+            address,
+            name,
+            category: "sanctions",
+            date,
+            designated,
+            ..Entry::default()
+        })
     }
 }
 

@@ -43,7 +43,7 @@ fn read_table(table: &Table, collector: &mut Collector) -> Result<()> {
         }
         let date = collector.date(row.line, cell(columns.date), || *order);
         let designated = collector.date(row.line, cell(columns.designated), || *order);
- let mut categories = columns.categories.iter().map(|&column| row.cell(column));
+        let mut categories = columns.categories.iter().map(|&column| row.cell(column));
         let category = match columns.categories.len() {
             0 | 1 => categories.next(),
             _ => collector.rules.gravest(categories),
@@ -56,7 +56,9 @@ fn read_table(table: &Table, collector: &mut Collector) -> Result<()> {
             category: category.filter(|category| !category.is_empty()).unwrap_or(fallback),
             abuse: false,
             reference: cell(columns.reference),
-            date, designated })?;
+            date,
+            designated,
+        })?;
     }
     Ok(())
 }
@@ -79,7 +81,7 @@ struct Columns {
     categories: Vec<usize>,
     reference: Option<usize>,
     date: Option<usize>,
- designated: Option<usize>,
+    designated: Option<usize>,
     currency: Option<usize>,
 }
 
@@ -107,7 +109,7 @@ impl Columns {
             date.is_some() && cell.parse::<u64>().is_err()
         };
         let designated = headed(fields::DESIGNATED).first().copied();
- let date = find(fields::DATE, &is_date).filter(|&column| Some(column) != designated);
+        let date = find(fields::DATE, &is_date).filter(|&column| Some(column) != designated);
         let reference = find(fields::REFERENCE, &|cell| cell.starts_with("http"));
         let currency = find(fields::CURRENCY, &fields::is_bitcoin);
         let mut categories = headed(fields::CATEGORY);
@@ -115,7 +117,8 @@ impl Columns {
             categories.extend(find(&[], &|cell| rules.meaning(cell).is_some()));
         }
         let is_free = |column: &usize| {
-            !categories.contains(column) && ![date, designated, reference, currency].contains(&Some(*column))
+            !categories.contains(column)
+                && ![date, designated, reference, currency].contains(&Some(*column))
         };
         let is_text = |&column: &usize| mostly(column, &|cell| cell.contains(char::is_alphabetic));
         let name = headed(fields::NAME).first().copied();

@@ -76,7 +76,9 @@ fn read_pack(pack: &Fields, collector: &mut Collector) -> Result<()> {
             category: if abuse.is_empty() { category.unwrap_or_default() } else { abuse },
             abuse: !abuse.is_empty(),
             reference: field(|f| &f.source),
-            date, designated: None })?;
+            date,
+            designated: None,
+        })?;
     }
     Ok(())
 }

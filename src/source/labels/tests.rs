@@ -248,9 +248,12 @@ fn a_columns_dates_settle_their_order_or_are_left_out() {
         ["Some(2024-01-02)", "Some(2024-02-25)"]
     );
     assert_eq!(
- labels(&read("address,category,Designation date,date\n<a>,sanctions,05/04/2022,25/02/2024")),
- ["a Listed Unnamed · sanctions, designated 2022-04-05 (list, 2024-02-25)"]);
- let unsettled = read("address,date\n<a>,01/02/2024");
+        labels(&read(
+            "address,category,Designation date,date\n<a>,sanctions,05/04/2022,25/02/2024"
+        )),
+        ["a Listed Unnamed · sanctions, designated 2022-04-05 (list, 2024-02-25)"]
+    );
+    let unsettled = read("address,date\n<a>,01/02/2024");
     assert_eq!(unsettled.provenance.date, None);
     assert!(unsettled.provenance.notes[1].contains("line 2 could be day or month first"));
 }

@@ -42,8 +42,8 @@ pub(super) fn write(
 
     let mut insert = db.prepare("INSERT INTO claims VALUES (?, ?, ?, ?, ?, ?, ?)")?;
     for (id, claim) in list.claims().iter().enumerate() {
- let Claim { name, category, abuse, reference, date, designated } = claim;
- let [date, designated] = [date, designated].map(|date| date.map(|date| date.to_string()));
+        let Claim { name, category, abuse, reference, date, designated } = claim;
+        let [date, designated] = [date, designated].map(|date| date.map(|date| date.to_string()));
         insert.execute(params![id, name, category, abuse, reference, date, designated])?;
     }
     insert = db.prepare("INSERT INTO labels VALUES (?, ?)")?;

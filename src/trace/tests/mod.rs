@@ -25,7 +25,14 @@ impl World {
             if name.ends_with('!') {
                 let (source, date) = ("a list".into(), Some(jiff::civil::date(2020, 1, 1)));
                 let entity = name.split(' ').next().unwrap().trim_end_matches('!').into();
-                let label = Label { standing, name: entity, category: None, source, date, designated: None };
+                let label = Label {
+                    standing,
+                    name: entity,
+                    category: None,
+                    source,
+                    date,
+                    designated: None,
+                };
                 labels.add(address(name).as_str(), label);
             }
             address(name).as_str().into()

@@ -51,7 +51,10 @@ pub(super) fn lines(view: &View, work: &Work, row: usize, shell: &Shell) -> Vec<
     let first = view.firsts[row];
     lines.extend((first != row).then(|| field("duplicate", &format!("of row {}", first + 1))));
     let mut groups = view.groups(row).map(|group| {
-        field(&group.id, &format!("{}: {}", counted(group.addresses.len(), "address"), group.description))
+        field(
+            &group.id,
+            &format!("{}: {}", counted(group.addresses.len(), "address"), group.description),
+        )
     });
     lines.extend(groups.next());
     if let Some(exposure) = exposure {

@@ -126,8 +126,11 @@ impl Table<'_> {
         let found =
             if view.matches(row, self.pattern, shell) { theme::MATCH } else { Style::new() };
         let reason = queue.reason(alert);
- let brief = queue.result(alert).map_or_else(|| reason.trim_start_matches(&alert.address).trim().into(), Screened::brief);
- let evidence = match (view.firsts[row], work.opinions.get(&alert.address)) {
+        let brief = queue.result(alert).map_or_else(
+            || reason.trim_start_matches(&alert.address).trim().into(),
+            Screened::brief,
+        );
+        let evidence = match (view.firsts[row], work.opinions.get(&alert.address)) {
             (first, _) if first != row => format!("as row {}: {brief}", first + 1),
             (_, Some(opinion)) if queue.outcome(alert).is_remainder() => {
                 format!("lead: {}", opinion.models)

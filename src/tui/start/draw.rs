@@ -26,8 +26,8 @@ impl Start {
         frame.render_widget(Text::from(vec![title, promise]).centered(), heading);
 
         let focused = self.focus == Focus::Input;
-        let block =
-            pane("Address, txid, list, graph file or case", focused).padding(Padding::horizontal(1));
+        let block = pane("Address, txid, list, graph file or case", focused)
+            .padding(Padding::horizontal(1));
         let inside = framed(frame, input, block);
         self.input.draw(frame, inside, focused);
         let lines =

@@ -59,7 +59,8 @@ pub fn pasted(text: &str) -> Result<Alerts> {
 /// Whether pasted text is more than one address or path.
 pub fn is_pasted_list(text: &str) -> bool {
     let words = text.split(|c: char| c.is_whitespace() || ",;".contains(c));
-    text.trim().contains('\n') || words.filter(|word| word.parse::<Address>().is_ok()).nth(1).is_some()
+    text.trim().contains('\n')
+        || words.filter(|word| word.parse::<Address>().is_ok()).nth(1).is_some()
 }
 
 /// The demo's ransom address and actors.
