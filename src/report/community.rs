@@ -11,7 +11,7 @@ const LISTED_ADDRESSES: usize = 50;
 /// More captions than these would cover each other.
 const CAPTIONS: usize = 8;
 const SIZE: (f64, f64) = (900.0, 380.0);
-const MARGIN: (f64, f64) = (70.0, 24.0);
+const MARGIN: (f64, f64) = (100.0, 32.0);
 
 /// `subjects` are the case's own addresses in it.
 pub(super) fn view(analysis: &Analysis, number: u32, subjects: &[&str], rng_seed: u64) -> Value {
@@ -26,7 +26,7 @@ pub(super) fn view(analysis: &Analysis, number: u32, subjects: &[&str], rng_seed
     };
     let caption = |spot: &Spot| match subject(spot) {
         Some(address) => Some(abbreviated(address).into_owned()),
-        None => analysis.label(spot.node).map(|name| name.chars().take(24).collect()),
+        None => analysis.label(spot.node).map(super::caption),
     };
     let by_weight = picture
         .spots

@@ -16,7 +16,6 @@ const PLACES_PER_COLUMN: usize = 4;
 /// A transaction with less than this part of the traced value gets no place.
 const SMALLEST_PART: u64 = 15;
 const NAMED_SERVICES: usize = 5;
-const TITLE_CHARACTERS: usize = 24;
 
 #[derive(Debug, Clone, Serialize)]
 pub(super) struct Place {
@@ -51,15 +50,13 @@ impl Digest {
         let mut end = |digest: &mut Self, reason: Reason, service: Option<&str>| {
             let title: String = match service {
                 Some(name) if !named.contains(&name) => "other services".into(),
-                Some(name) if name.chars().count() > TITLE_CHARACTERS => {
-                    name.chars().take(TITLE_CHARACTERS).chain(['…']).collect()
-                }
-                Some(name) => name.into(),
+                Some(name) => super::caption(name),
                 None => reason.name().into(),
             };
-            let place =
-                Place { title: title.clone(), sats: Sats::ZERO, column, tone: reason.into() };
-            *ends.entry((reason, title)).or_insert_with(|| digest.add(place))
+            let place = Place { title, sats: Sats::ZERO, column, tone: reason.into() };
+            *ends
+                .entry((reason, service.filter(|name| named.contains(name)).map(str::to_owned)))
+                .or_insert_with(|| digest.add(place))
         };
         for coin in &trace.coins {
             let service = coin.service.as_ref().map(|service| &service.label.name[..]);

@@ -15,3 +15,11 @@ pub use records::{KeptExposure, KeptTrace, Movement};
 fn more(count: usize, shown: usize, noun: &str) -> Option<String> {
     (count > shown).then(|| crate::text::counted(count - shown, &format!("more {noun}")))
 }
+
+/// A label's name, cut to fit in a picture.
+fn caption(name: &str) -> String {
+    match name.char_indices().nth(20) {
+        Some((cut, _)) => format!("{}…", &name[..cut]),
+        None => name.into(),
+    }
+}

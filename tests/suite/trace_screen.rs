@@ -51,7 +51,7 @@ fn one_payment_is_found_traced_and_left_again() {
     screen.press("ctrl-u").type_text("0.01..").press("enter p");
     assert_snapshot!("payments", screen.text());
     screen.press("enter");
-    assert!(!screen.text().contains("at least"));
+    assert!(!screen.text().contains("at least 0.01000000 BTC"));
     shows(screen.press("esc"), "at least 0.01000000 BTC");
 }
 

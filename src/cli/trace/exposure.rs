@@ -30,11 +30,17 @@ impl Args {
         let recorded = recorded.transpose()?.flatten().map(|kept| kept.exposure.scope);
         let scope = self.scope.over(recorded.unwrap_or(context.config.trace.exposure_scope()));
         let case = case.filter(|_| replayed.is_none());
-        let questions = trace::exposure_questions(&address, &scope);
         let load = || {
             let source = self.source.open(&context, output)?;
             output.with_progress(|progress| {
-                trace::gather(&context, &mut source.load(), &questions, &rules, progress)
+                trace::gather_around(
+                    &context,
+                    &mut source.load(),
+                    &address,
+                    &scope,
+                    &rules,
+                    progress,
+                )
             })
         };
         let ground = replayed.map_or_else(load, Ok)?;

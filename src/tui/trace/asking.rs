@@ -70,18 +70,11 @@ impl Means {
         })
     }
 
-    fn ground(
-        &self,
-        key: &str,
-        load: &mut Load,
-        questions: &[Question],
-        worker: &Worker,
-    ) -> Result<Ground> {
+    /// A replayed case stands in for the source.
+    fn ground(&self, key: &str, gather: impl FnOnce() -> Result<Ground>) -> Result<Ground> {
         let case = self.case.as_ref().filter(|_| self.replays);
-        match case.map(|case| Ground::kept(case, key, self.rules.clone())).transpose()?.flatten() {
-            Some(ground) => Ok(ground),
-            None => trace::gather(&worker.context, load, questions, &self.rules, &worker.progress),
-        }
+        let kept = case.map(|case| Ground::kept(case, key, self.rules.clone())).transpose()?;
+        kept.flatten().map_or_else(gather, Ok)
     }
 }
 
@@ -235,7 +228,9 @@ impl Tracing {
             }
             trace::load_start(load, &question.start, &worker.progress);
             let questions = std::slice::from_ref(&question);
-            let ground = settled.map_or_else(|| means.ground(&key, load, questions, worker), Ok)?;
+            let gather =
+                || trace::gather(&worker.context, load, questions, &means.rules, &worker.progress);
+            let ground = settled.map_or_else(|| means.ground(&key, gather), Ok)?;
             let traced = trace::trace(&ground, &question, &worker.progress)?;
             let case = means.case.as_ref().filter(|_| first_look && !means.replays);
             let movement = case
@@ -313,9 +308,18 @@ impl Tracing {
         let dust_sats = scope.dust_sats.max(shell.context.config.trace.exposure_scope().dust_sats);
         let scope = Scope { dust_sats, ..scope };
         let work = move |worker: &Worker| {
-            let (key, questions) =
-                (KeptExposure::key(address.as_str()), trace::exposure_questions(&address, &scope));
-            let ground = means.ground(&key, &mut means.source.load(), &questions, worker)?;
+            let (load, rules) = (&mut means.source.load(), &means.rules);
+            let gather = || {
+                trace::gather_around(
+                    &worker.context,
+                    load,
+                    &address,
+                    &scope,
+                    rules,
+                    &worker.progress,
+                )
+            };
+            let ground = means.ground(&KeptExposure::key(address.as_str()), gather)?;
             let found =
                 trace::exposure(&worker.context, &ground, &address, &scope, &worker.progress)?;
             Ok((ground, found))

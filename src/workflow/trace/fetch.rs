@@ -5,17 +5,19 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use super::Ground;
-use crate::chain::{Gap, Sats};
+use super::{Ground, exposure_questions};
+use crate::chain::{Address, Gap, Sats};
 use crate::progress::Progress;
 use crate::source::Load;
 use crate::text::counted;
-use crate::trace::{Question, Start, Want};
+use crate::trace::{Heuristic, Question, Scope, Start, Want};
 use crate::wallet::Rules;
 use crate::workflow::{Context, labels};
 
 /// Under a budget, a coin this many times smaller than the largest waits for a later round.
 const WAITS_BELOW: u64 = 10;
+/// Past a service the paths fan out to all of its customers.
+const HOPS_THROUGH: u32 = 4;
 
 /// The payment that is looked for can lie deep in a history, so a trace's start gets a long one.
 pub fn load_start(load: &mut Load, start: &Start, progress: &Progress) {
@@ -72,6 +74,26 @@ pub fn gather(
         load.parents(&parents, progress);
         load.spends(&spends, progress);
     }
+}
+
+/// What is left of the budget looks a little way past services and CoinJoins, so that a path
+/// through one can be shown as such.
+pub fn gather_around(
+    context: &Context,
+    load: &mut Load,
+    address: &Address,
+    scope: &Scope,
+    rules: &Rules,
+    progress: &Progress,
+) -> Result<Ground> {
+    let ground = gather(context, load, &exposure_questions(address, scope), rules, progress)?;
+    if !load.source().is_live() || !ground.gaps.is_empty() {
+        return Ok(ground);
+    }
+    let mut open = scope.clone();
+    open.depth = Some(scope.depth.map_or(HOPS_THROUGH, |depth| depth.min(HOPS_THROUGH)));
+    open.without.extend([Heuristic::Services, Heuristic::Coinjoins]);
+    gather(context, load, &exposure_questions(address, &open), rules, progress)
 }
 
 fn wants(ground: &Ground, questions: &[Question]) -> Vec<(Want, Sats)> {

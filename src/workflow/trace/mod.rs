@@ -20,7 +20,7 @@ use crate::trace::{
 };
 use crate::wallet::Rules;
 
-pub use fetch::{gather, load_start};
+pub use fetch::{gather, gather_around, load_start};
 pub use ground::Ground;
 
 /// For this long, a trace that was cut short goes on from the cache.
