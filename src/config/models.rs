@@ -63,6 +63,8 @@ pub struct Server {
     #[serde(deserialize_with = "base_url")]
     pub base_url: Url,
     pub api_key_env: Option<String>,
+    /// The window to propose, where a model's whole one can need too much memory.
+    pub context_tokens: Option<NonZeroUsize>,
 }
 
 /// The `[ask]` table.
@@ -158,8 +160,8 @@ impl Model {
     }
 
     pub fn server(&self) -> Server {
-        let Self { name, provider, base_url, api_key_env, .. } = self.clone();
-        Server { name, provider, base_url, api_key_env }
+        let Self { name, provider, base_url, api_key_env, context_tokens, .. } = self.clone();
+        Server { name, provider, base_url, api_key_env, context_tokens }
     }
 }
 

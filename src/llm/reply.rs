@@ -65,8 +65,12 @@ impl fmt::Display for Usage {
     }
 }
 
-/// To the cent, and finer for less than ten cents.
+/// To the cent, and finer for small amounts.
 pub fn dollars(amount: f64) -> String {
-    let decimals = if amount > 0.0 && amount < 0.1 { 4 } else { 2 };
+    let decimals = match amount {
+        0.0 | 0.1.. => 2,
+        0.01.. => 3,
+        _ => 4,
+    };
     format!("${amount:.decimals$}")
 }

@@ -1,9 +1,10 @@
-use std::io::ErrorKind;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
 use minijinja::syntax::SyntaxConfig;
 use minijinja::{Environment, UndefinedBehavior, Value};
+
+use crate::source::graph_file;
 
 macro_rules! built_in {
     ($($name:literal),*) => {
@@ -46,17 +47,13 @@ impl Templates {
     /// The built-in ones, each replaced by the file of its name in `folder`, if there is one.
     pub fn load(folder: &Path) -> Result<Self> {
         let mut templates = Self::default();
-        for (name, _) in BUILT_IN {
-            let path = folder.join(name);
-            let added = match std::fs::read_to_string(&path) {
-                Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-                Err(error) => Err(error.into()),
-                Ok(source) => {
-                    let source = source.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-                    templates.0.add_template_owned(name, source).map_err(anyhow::Error::from)
-                }
-            };
-            added.with_context(|| path.display().to_string())?;
+        let files = BUILT_IN.into_iter().map(|(name, _)| (name, folder.join(name)));
+        for (name, path) in files.filter(|(_, path)| path.exists()) {
+            let source = graph_file::text(&path)?.replace("\r\n", "\n");
+            templates
+                .0
+                .add_template_owned(name, source)
+                .with_context(|| path.display().to_string())?;
         }
         Ok(templates)
     }

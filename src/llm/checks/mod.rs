@@ -17,6 +17,8 @@ use sentence::Sentence;
 
 /// How far before a figure its name is looked for, in bytes.
 const LOOK_BACK: usize = 120;
+/// The work on a sentence grows with its square, so a longer one is read in parts.
+const LONGEST_SENTENCE: usize = 1000;
 
 static SENTENCE_END: LazyLock<Regex> = LazyLock::new(|| pattern(r"[.;!?]\s|\n"));
 
@@ -65,9 +67,9 @@ impl Citation {
 
 /// Every id and figure of `text`, in order. `features` are the query's, by name.
 pub fn check(text: &str, subgraph: &Subgraph, features: &[(String, f64)]) -> Vec<Citation> {
-    let ends = SENTENCE_END.find_iter(text).map(|end| end.end()).chain([text.len()]);
     let (mut citations, mut start, mut topic) = (Vec::new(), 0, None);
-    for end in ends {
+    while start < text.len() {
+        let end = start + sentence_length(&text[start..]);
         let sentence = Sentence::new(&text[start..end], subgraph, features);
         let placed = |citation: Citation| Citation {
             span: citation.span.start + start..citation.span.end + start,
@@ -77,6 +79,12 @@ pub fn check(text: &str, subgraph: &Subgraph, features: &[(String, f64)]) -> Vec
         start = end;
     }
     citations
+}
+
+fn sentence_length(text: &str) -> usize {
+    let start = &text[..text.floor_char_boundary(LONGEST_SENTENCE)];
+    let last_space = || start.rfind(' ').filter(|_| start.len() < text.len()).map(|at| at + 1);
+    SENTENCE_END.find(start).map(|end| end.end()).or_else(last_space).unwrap_or(start.len())
 }
 
 fn pattern(source: &str) -> Regex {
@@ -137,6 +145,8 @@ mod tests {
             "n0✓ has an in-value of 17.9✓ and an out_value of 1.78 BTC✗[n0 out_value is 17.77113037 BTC].",
             "n2✓ has an in_value over 10✗[n2 in_value is 9.00000000 BTC] and 5✗[n2 in_degree is 3] inputs.",
             "n3✓ is in layer 4✗[n3 layer is 2].",
+            "Many payments arrive: n0✓ has in_degree 9999✗[n0 in_degree is 113].",
+            "The seed has an out-degree of 7✗[n0 out_degree is 2].",
             "S2-2 = 17✗[S2-2 is 71]",
         ]);
         let whole = crate::subgraph::sketch::around("a0", crate::subgraph::sketch::payments(9, 1));
@@ -152,6 +162,9 @@ mod tests {
             "In reference 2, n0✓ has in-degree 7?.",
             "The average in-degree is 2.5? in this LLM4TG text.",
             "n1✓ feeds n0✓, which has in-degree 4?.",
+            "n1✓ pays the seed, which has in_degree 113?.",
+            "n3✓ pays a hub with in_degree 100?.",
+            "The difference between in_value and out_value of n1✓ is 0.0001?.",
             "1. exchange",
         ]);
     }

@@ -16,7 +16,7 @@ use crate::subgraph::{Kind, Node, NodeId, Subgraph};
 /// Words are matched too, so that the digits in `S2-2` or `LLM4TG` are no figures.
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"\b(?:n|node )(?<id>[0-9]+)\b|[a-z]\w*(?:-r?[0-9]+\b)?|(?<number>(?:\B-)?(?:[0-9]{1,3}(?:,[0-9]{3})+\b|[0-9]+)(?:\.[0-9]+)?(?:e[-+]?[0-9]{1,3})?)",
+        r"\b(?:n|node )(?<id>[0-9]+)\b|\b(?<seed>seed|root)\b|[a-z]\w*(?:-r?[0-9]+\b)?|(?<number>(?:\B-)?(?:[0-9]{1,3}(?:,[0-9]{3})+\b|[0-9]+)(?:\.[0-9]+)?(?:e[-+]?[0-9]{1,3})?)",
     )
 });
 static LIST_NUMBER: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[\s*#]*[0-9]{1,2}[.)](?:\s|$)"));
@@ -40,6 +40,8 @@ pub(super) struct Sentence<'a> {
 
 enum Token {
     Id(Range<usize>, Option<NodeId>),
+    /// The word "seed", which stands for its id.
+    Seed(Range<usize>),
     /// Figures that are listed together: "4 and 3".
     Figures(Vec<Figure>),
 }
@@ -54,23 +56,25 @@ impl<'a> Sentence<'a> {
         let mut subjects = Vec::from_iter(topic.filter(|_| PRONOUN.is_match(self.text)));
         let (mut citations, mut named) = (Vec::new(), subjects.clone());
         // Ids gather until a figure comes, and the next id starts afresh.
-        let (mut is_gathering, mut clause) = (false, 0);
+        let (mut is_gathering, mut clause, mut last_id) = (false, 0, 0);
         for token in self.tokens() {
-            match token {
-                Token::Id(span, id) => {
-                    if !std::mem::replace(&mut is_gathering, true) {
-                        subjects.clear();
-                        clause = citations.last().map_or(0, |last: &Citation| last.span.end);
-                    }
-                    subjects.extend(id);
-                    named.extend(id);
-                    citations.push(self.check_id(span, id));
-                }
+            let (id, end, citation) = match token {
+                Token::Id(span, id) => (id, span.end, Some(self.check_id(span, id))),
+                Token::Seed(span) => (Some(self.subgraph.seed().id), span.end, None),
                 Token::Figures(figures) => {
                     is_gathering = false;
-                    citations.extend(self.check_figures(&figures, &subjects, clause));
+                    citations.extend(self.check_figures(&figures, &subjects, [clause, last_id]));
+                    continue;
                 }
+            };
+            if !std::mem::replace(&mut is_gathering, true) {
+                subjects.clear();
+                clause = citations.last().map_or(0, |last: &Citation| last.span.end);
             }
+            last_id = end;
+            subjects.extend(id);
+            named.extend(id);
+            citations.extend(citation);
         }
         *topic = named.into_iter().all_equal_value().ok().filter(|_| !self.is_doubtful);
         citations
@@ -84,6 +88,8 @@ impl<'a> Sentence<'a> {
             at = span.end;
             if let Some(id) = found.name("id") {
                 tokens.push(Token::Id(span, id.as_str().parse().ok().map(NodeId)));
+            } else if found.name("seed").is_some() {
+                tokens.push(Token::Seed(span));
             } else if found.name("number").is_some()
                 && !wording::is_ordinal(last_words(&self.text[..span.start]))
                 && let Some(figure) = Figure::read(self.text, span)
@@ -124,13 +130,13 @@ impl<'a> Sentence<'a> {
         &self,
         figures: &[Figure],
         subjects: &[NodeId],
-        clause: usize,
+        starts: [usize; 2],
     ) -> Vec<Citation> {
         let (naming, claims) = self.claims(&figures[0], subjects);
         let is_paired = figures.len() > 1 && figures.len() == claims.len();
         let check = |(at, figure): (usize, &Figure)| {
-            let is_plain =
-                !self.is_doubtful && !wording::is_vague(&self.text[clause..figure.span.start]);
+            let [clause, since_id] = starts.map(|start| &self.text[start..figure.span.start]);
+            let is_plain = !self.is_doubtful && !wording::is_vague(clause, since_id);
             let firmness =
                 |naming: &Naming| if is_plain { naming.firmness } else { Firmness::Loose };
             let (own_naming, own_claims) = self.claims(figure, subjects);

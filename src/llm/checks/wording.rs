@@ -13,7 +13,8 @@ const FIELD: &str =
 
 /// What may stand between a name and its figure.
 static BETWEEN: LazyLock<String> = LazyLock::new(|| {
-    let words = "of|for|is|are|was|were|at|a|total|only|just|exactly|equals?|to|value|node";
+    let words =
+        "of|for|is|are|was|were|at|a|total|only|just|exactly|equals?|to|value|node|the|seed";
     format!(r#"(?:[\s:=(\[*`"']|\b(?:{words}|n\d+)\b|{HEDGE})*$"#)
 });
 static NAMED: LazyLock<Regex> = LazyLock::new(|| {
@@ -33,11 +34,18 @@ static IN_LAYER: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"\bn\d+,? \(?(?:is )?(?:in|at) layer $"));
 static ORDINAL: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"\b(?:layer|reference|example|hop)s?[ #]+(?:\d+(?:, | and |-))*$"));
-/// Words that make a figure one of several nodes, or of a node that has no id in the sentence.
-static VAGUE: LazyLock<Regex> = LazyLock::new(|| {
+/// Words that make a figure something computed from the graph's, or one that it is compared with.
+static DERIVED: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"\b(?:average|mean|median|typical\w*|usual\w*|ratio|differ\w*|gap|combined|sum|each|per|most|many|all|some|several|others?|neighbou?r\w*|their|not|unlike|versus|vs|compared|(?:address|transaction|node|input|output|recipient|sender)(?:e?s)?\W+(?:with|have|has|having|that|which|whose|show\w*))\b",
+        r"\b(?:average|mean|median|typical\w*|usual\w*|ratio|differ\w*|gap|combined|sum|per|not|unlike|versus|vs|compared|if|would)\b",
     )
+});
+/// Words that, after an id, bring in other nodes whose figure it may be.
+static OTHERS: LazyLock<Regex> = LazyLock::new(|| {
+    let several = r"each|most|many|all|some|several|others?|another|their|neighbou?r\w*";
+    let linked = r"pa(?:ys?|id|ying|yers?|yees?)|feeds?|funds?|from|to|into|by|via|through|link\w*|connect\w*|next|parent|child\w*|than|while|whereas";
+    let described = r"(?:address|transaction|node|input|output|recipient|sender)(?:e?s)?\W+(?:with|have|has|having|that|which|whose|show\w*)";
+    pattern(&format!(r"\b(?:{several}|{linked}|{described})\b"))
 });
 static SUPERLATIVE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"\b(?:largest|highest|biggest|greatest|max|maximum)\b"));
@@ -103,8 +111,9 @@ pub(super) fn is_ordinal(before: &str) -> bool {
     ORDINAL.is_match(before) && !IN_LAYER.is_match(before)
 }
 
-pub(super) fn is_vague(words: &str) -> bool {
-    VAGUE.is_match(words)
+/// `clause` leads up to the figure, and `since_id` is its part after the last id.
+pub(super) fn is_vague(clause: &str, since_id: &str) -> bool {
+    DERIVED.is_match(clause) || OTHERS.is_match(since_id)
 }
 
 pub(super) fn is_superlative(words: &str) -> bool {

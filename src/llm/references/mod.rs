@@ -6,11 +6,12 @@ mod rows;
 mod save;
 
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use anyhow::{Context, Result};
 
 use crate::chain::{Ledger, Name};
+use crate::demo::{self, Actor};
 use crate::features::{self, Features};
 use crate::label::Class;
 use crate::source::graph_file;
@@ -91,23 +92,23 @@ impl Reference {
 impl ReferenceSet {
     pub const DEMO: &str = "demo";
 
-    /// The actors of the simulated economy.
+    /// The actors of the simulated economy. The last set made is remembered.
     pub fn demo(reach: Reach) -> Result<Self> {
-        let economy = crate::demo::economy();
+        static LAST: Mutex<Option<ReferenceSet>> = Mutex::new(None);
+        let mut last = LAST.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(set) = last.as_ref().filter(|set| set.manifest.subgraph == reach) {
+            return Ok(set.clone());
+        }
+        let economy = demo::economy();
         let ledger = Ledger::new(economy.records.clone());
-        let references = economy
-            .actors
-            .iter()
-            .map(|actor| Reference::extract(actor.class, actor.address.as_str(), &ledger, reach));
-        Ok(Self {
+        let extract =
+            |actor: &Actor| Reference::extract(actor.class, actor.address.as_str(), &ledger, reach);
+        let set = Self {
             name: Self::DEMO.into(),
             manifest: Manifest { simulated: true, subgraph: reach },
-            references: references.collect::<Result<_>>()?,
+            references: economy.actors.iter().map(extract).collect::<Result<_>>()?,
             problems: Vec::new(),
-        })
-    }
-
-    pub fn count_of(&self, class: Class) -> usize {
-        self.references.iter().filter(|reference| reference.class == class).count()
+        };
+        Ok(last.insert(set).clone())
     }
 }

@@ -10,7 +10,10 @@ use super::Ask;
 use super::choosing::{explained, not_empty};
 use crate::config::{Model, Provider, Server, host_of, is_loopback, parse_base_url};
 use crate::llm::{Offered, is_variable_name};
+use crate::progress::Cancelled;
 use crate::text::{counted, plain, plain_line};
+use crate::tui::jobs::Worker;
+use crate::tui::layers::Layers;
 use crate::tui::modal::{Pager, Picker, Prompt};
 use crate::tui::shell::Shell;
 use crate::tui::theme;
@@ -63,7 +66,7 @@ fn list(server: Server, shell: &mut Shell) {
         move |worker| models::offered(&worker.context, &asked, &worker.progress),
         |_: &mut Ask, shell, offered| match offered {
             Ok(offered) => pick(server, offered, shell),
-            Err(error) if error.is::<crate::progress::Cancelled>() => shell.fail(&error),
+            Err(error) if error.is::<Cancelled>() => shell.fail(&error),
             Err(error) => {
                 let text = Text::from(theme::warning(plain(&format!("{error:#}"))));
                 let pager = Pager::new("No list of models", text);
@@ -99,11 +102,13 @@ fn type_name(server: Server, offered: Offered, shell: &mut Shell) {
     let usual =
         offered.model.rsplit('/').next().unwrap_or_default().trim_end_matches(":latest").to_owned();
     let prompt = Prompt::on_shell("Add a model: your name for it", move |shell, name| {
+        let proposed = server.context_tokens;
         let model = Model::new(name, server, offered.model);
         let tells_window = offered.context_tokens.is_some() || model.provider != Provider::Openai;
-        match tells_window || shell.context.config.window_of(&model).is_some() {
+        let is_known = tells_window || shell.context.config.window_of(&model).is_some();
+        match is_known && proposed.is_none() {
             true => type_prices(model, shell),
-            false => type_window(model, shell),
+            false => type_window(model, proposed, shell),
         }
     });
     shell.show(prompt.filled(&usual).checked(move |name| {
@@ -112,15 +117,20 @@ fn type_name(server: Server, offered: Offered, shell: &mut Shell) {
     }));
 }
 
-fn type_window(model: Model, shell: &mut Shell) {
+fn type_window(model: Model, proposed: Option<NonZeroUsize>, shell: &mut Shell) {
     let prompt =
         Prompt::on_shell("Add a model: its context window, in tokens", move |shell, text| {
             let context_tokens = typed_number(&text).ok().and_then(NonZeroUsize::new);
             type_prices(Model { context_tokens, ..model }, shell);
         });
-    let prompt = prompt.explained(
-        "The server does not tell it. If you leave it empty, prompts are sent unchecked.",
-    );
+    let prompt = match proposed {
+        Some(tokens) => prompt
+            .filled(&tokens.to_string())
+            .explained("A larger one needs more memory. Empty allows the model's whole window."),
+        None => prompt.explained(
+            "The server does not tell it. If you leave it empty, prompts are sent unchecked.",
+        ),
+    };
     shell.show(
         prompt.checked(|text| if text.is_empty() { Ok(()) } else { typed_number(text).map(drop) }),
     );
@@ -152,11 +162,11 @@ fn prices(text: &str) -> Result<Option<(f64, f64)>> {
 
 fn save(model: Model, shell: &mut Shell) {
     let name = model.name.clone();
-    let add = move |worker: &crate::tui::jobs::Worker| models::add(&worker.context, &model);
+    let add = move |worker: &Worker| models::add(&worker.context, &model);
     shell.try_spawn("Adding the model", add, move |_: &mut Ask, shell, models| {
         shell.context.config.models = models;
         shell.say(format!("Added {name} to {}", shell.context.paths.config_file.display()));
-        shell.tell(|layers: &mut crate::tui::layers::Layers, shell| layers.show_anew(shell));
+        shell.tell(|layers: &mut Layers, shell| layers.show_anew(shell));
     });
 }
 

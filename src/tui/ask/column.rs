@@ -79,8 +79,10 @@ impl Column {
 
     pub fn step(&mut self, action: Common, conversation: &Conversation) -> bool {
         let last = self.citations(conversation).count().checked_sub(1);
+        let earlier = self.answers(conversation).into_iter().rev().skip(1);
+        let newest: usize = earlier.map(|answer| answer.reading.citations.len()).sum();
         self.chosen = match (action, self.chosen) {
-            (Common::Right, at) => last.map(|last| at.map_or(0, |at| (at + 1).min(last))),
+            (Common::Right, at) => last.map(|last| at.map_or(newest, |at| at + 1).min(last)),
             (Common::Left, at) => at.map_or(last, |at| Some(at.saturating_sub(1))),
             (Common::Back, Some(_)) => None,
             (Common::NextMatch | Common::PreviousMatch, _) => {
@@ -174,6 +176,11 @@ impl Column {
             match (turn.answer_of(&self.model), &self.arriving) {
                 (Some(answer), _) => {
                     text.extend(answer_text(answer, conversation.warnings(turn, answer), chosen));
+                    let counts = answer.reply.counts().filter(|_| turn.follow_up.is_none());
+                    text.extend(
+                        counts
+                            .map(|counts| Line::styled(plain(&counts).into_owned(), theme::MUTED)),
+                    );
                     chosen = chosen.and_then(|at| at.checked_sub(answer.reading.citations.len()));
                 }
                 (None, Some(arriving)) if number == conversation.turns.len() => {
@@ -203,7 +210,7 @@ fn answer_text(answer: &Answer, warnings: Vec<String>, chosen: Option<usize>) ->
         }
         text.extend(prose);
     }
-    let accounts = [reading.tally(), Some(reply.accounts()), reply.counts()];
+    let accounts = [reading.tally(), Some(reply.accounts())];
     text.push_line("");
     text.extend(
         accounts

@@ -19,7 +19,7 @@ use crate::workflow::ask::{self, Prepared};
 use crate::workflow::explore::Exploration;
 
 pub(super) const DRAFTING: &str = "Writing the prompt";
-const COUNTING: &str = "Counting the prompt";
+pub(super) const COUNTING: &str = "Counting the prompt";
 
 #[derive(Default)]
 pub(super) struct Drafting {
@@ -212,9 +212,12 @@ impl Ask {
         };
         let (prompt, clients) = (draft.prompt.clone(), self.panel.chosen());
         let count = move |worker: &Worker| Counts::of(&prompt, &clients, &worker.context);
-        shell.spawn(COUNTING, count, |this: &mut Self, _, counts| {
+        shell.spawn(COUNTING, count, |this: &mut Self, shell, counts| {
             if let Some(draft) = &mut this.drafting.draft {
                 draft.counts = counts;
+            }
+            if this.drafting.send_when_ready {
+                this.send(shell);
             }
         });
     }

@@ -14,8 +14,10 @@ use crate::tui::shell::Shell;
 use crate::tui::theme;
 use crate::tui::widgets::{clip, framed, pane, placeholder};
 
-/// From this height on, the prompt stays in sight above the replies.
+/// From this height on, the choices and the replies are in sight together.
 const TALL: u16 = 34;
+/// And from this one the prompt too.
+const VERY_TALL: u16 = 48;
 
 impl Ask {
     pub(super) fn draw_panes(&mut self, frame: &mut Frame, area: Rect, shell: &Shell) {
@@ -27,17 +29,23 @@ impl Ask {
                 format!("No seed is open. {start} goes to the start screen."),
             );
         }
+        let rows = self.setup_rows(area.width.saturating_sub(4), shell);
+        let setup = rows.len() as u16 + 2;
         let height = match (self.replies.shown(), self.focus) {
             (None, _) => area.height,
             (_, Focus::Prompt) if area.height >= TALL => area.height * 3 / 5,
             (_, Focus::Prompt) => area.height,
-            (_, Focus::Replies) if area.height >= TALL => area.height * 2 / 5,
+            (_, Focus::Replies) if area.height >= VERY_TALL => area.height * 2 / 5,
+            (_, Focus::Replies) if area.height >= TALL => setup.min(area.height / 2),
             (_, Focus::Replies) => 0,
         };
         let [above, below] = Layout::vertical([height.into(), Constraint::Fill(1)]).areas(area);
+        let least = if self.focus == Focus::Prompt { 3 } else { 0 };
+        let [setup, page] = Layout::vertical([setup.into(), Constraint::Min(least)]).areas(above);
+        draw_setup(frame, setup, rows, shell);
         self.page.area = Rect::ZERO;
-        if !above.is_empty() {
-            self.draw_prompt(frame, above, shell);
+        if page.height >= 3 {
+            self.draw_prompt(frame, page);
         }
         match below.is_empty() {
             true => self.replies.hide(),
@@ -51,20 +59,7 @@ impl Ask {
         }
     }
 
-    fn draw_prompt(&mut self, frame: &mut Frame, area: Rect, shell: &Shell) {
-        let rows = self.setup_rows(area.width.saturating_sub(4), shell);
-        let [setup, page] =
-            Layout::vertical([Constraint::Length(rows.len() as u16 + 2), Constraint::Min(3)])
-                .areas(area);
-        let mut block = pane("Ask", false).padding(Padding::horizontal(1));
-        if let spent @ 1e-9.. = shell.context.spending.total() {
-            let cap = dollars(shell.context.config.ask.spending_cap);
-            block = block
-                .title(plainly(format!(" {} of {cap} spent ", dollars(spent))).right_aligned());
-        }
-        let inside = framed(frame, setup, block);
-        frame.render_widget(Text::from(rows), inside);
-
+    fn draw_prompt(&mut self, frame: &mut Frame, page: Rect) {
         let focused = self.focus == Focus::Prompt;
         let Some(draft) = &self.drafting.draft else {
             let inside = framed(frame, page, pane("Prompt", focused));
@@ -85,6 +80,17 @@ impl Ask {
         let disclosure = clip(plainly(format!(" {WHAT_IS_SENT} ")), page.width.saturating_sub(2));
         frame.render_widget(block.title(place.right_aligned()).title_bottom(disclosure), page);
     }
+}
+
+fn draw_setup(frame: &mut Frame, area: Rect, rows: Vec<Line>, shell: &Shell) {
+    let mut block = pane("Ask", false).padding(Padding::horizontal(1));
+    if let spent @ 1e-9.. = shell.context.spending.total() {
+        let cap = dollars(shell.context.config.ask.spending_cap);
+        block =
+            block.title(plainly(format!(" {} of {cap} spent ", dollars(spent))).right_aligned());
+    }
+    let inside = framed(frame, area, block);
+    frame.render_widget(Text::from(rows), inside);
 }
 
 /// Without the border's colour.

@@ -8,8 +8,10 @@ use super::sending::{ASKING, is_asking};
 use super::{Ask, Focus};
 use crate::config::Choice;
 use crate::format::Format;
+use crate::text::plain;
 use crate::tui::action::{Actions, Common, Global, Hint};
 use crate::tui::layers::{Layers, next_size};
+use crate::tui::modal::Pager;
 use crate::tui::shell::Shell;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, VariantArray, IntoStaticStr, EnumMessage)]
@@ -95,13 +97,13 @@ impl Ask {
             Action::Older | Action::Newer => {
                 match self.replies.show_another(action == Action::Newer) {
                     true => self.focus = Focus::Replies,
-                    false => shell.say("This seed has no such conversation"),
+                    false => shell.say("There is no further conversation about this seed"),
                 }
             }
             Action::Sent => match self.replies.shown() {
                 Some(conversation) => {
-                    let text = crate::text::plain(conversation.prompt()).into_owned();
-                    shell.show(crate::tui::modal::Pager::new("The prompt as it was sent", text));
+                    let text = plain(conversation.prompt()).into_owned();
+                    shell.show(Pager::new("The prompt as it was sent", text));
                 }
                 None => shell.say("Nothing has been sent for this seed"),
             },

@@ -23,6 +23,8 @@ const WRAPPED_BYTES: usize = 64_000;
 pub(super) struct Page {
     /// Its chosen row is the first line that shows.
     top: Cursor,
+    /// Until then it shows the query, which is the part that changes.
+    has_moved: bool,
     pattern: Pattern,
     editor: Option<TextArea<'static>>,
     /// Where it was last drawn.
@@ -47,7 +49,7 @@ impl Page {
             editor.set_wrap_mode(WrapMode::WordOrGlyph);
         }
         editor.move_cursor(match u16::try_from(self.top.selected) {
-            Ok(row @ 1..) => CursorMove::Jump(row, 0),
+            Ok(row) if self.has_moved => CursorMove::Jump(row, 0),
             _ => CursorMove::Bottom,
         });
         self.editor = Some(editor);
@@ -55,7 +57,7 @@ impl Page {
 
     pub fn stop_editing(&mut self) {
         if let Some(editor) = self.editor.take() {
-            self.top.selected = editor.cursor().0.saturating_sub(2);
+            self.go_to(editor.cursor().0.saturating_sub(2));
         }
     }
 
@@ -80,15 +82,19 @@ impl Page {
             Common::PreviousMatch => {
                 matches.clone().rfind(|&line| line < top).or(matches.next_back())
             }
-            _ => return self.top.step(action, text.lines().count()),
+            _ => self.top.step(action, text.lines().count()).then_some(self.top.selected),
         };
-        found.map(|line| self.top.selected = line).is_some()
+        found.map(|line| self.go_to(line)).is_some()
+    }
+
+    fn go_to(&mut self, line: usize) {
+        (self.top.selected, self.has_moved) = (line, true);
     }
 
     pub fn search(&mut self, text: &str, pattern: &Pattern) -> usize {
         self.pattern = pattern.clone();
         let (matches, top) = (self.matches(text), self.top.selected);
-        self.top.selected = *matches.iter().find_or_first(|&&line| line >= top).unwrap_or(&top);
+        matches.iter().find_or_first(|&&line| line >= top).inspect(|&&line| self.go_to(line));
         matches.len()
     }
 
@@ -102,6 +108,10 @@ impl Page {
             return frame.render_widget(editor, area);
         }
         let (count, height) = (text.lines().count(), usize::from(area.height));
+        if !self.has_moved {
+            self.top.selected =
+                text.lines().position(|line| line.starts_with("## Query")).unwrap_or(0);
+        }
         self.top.window(area, count);
         let rows = |line| wrap(self.styled(line, area), area.width);
         // The last lines fill the pane, so that the end of the text is its bottom edge.

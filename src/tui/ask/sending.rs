@@ -5,7 +5,7 @@ use itertools::Itertools;
 use ratatui::text::{Line, Text};
 
 use super::choosing::not_empty;
-use super::drafting::DRAFTING;
+use super::drafting::{COUNTING, DRAFTING};
 use super::{Action, Ask, Focus};
 use crate::llm::{Client, WHAT_IS_SENT};
 use crate::store::case::Case;
@@ -24,13 +24,20 @@ impl Ask {
         if clients.is_empty() {
             return self.choose_models(0, shell);
         }
-        self.drafting.send_when_ready = shell.progress(DRAFTING).is_some();
+        self.drafting.send_when_ready =
+            shell.progress(DRAFTING).or(shell.progress(COUNTING)).is_some();
         if self.drafting.send_when_ready || is_asking(shell) {
             return;
         }
         let Some(draft) = self.settled_draft(shell) else { return };
         let (subject, prompt) = (draft.subject.clone(), draft.prompt.clone());
-        let quotes = clients.iter().map(|client| Quote::new(client, &prompt.chat())).collect_vec();
+        let quotes = draft.counts.quotes.clone();
+        if prompt.text.trim().is_empty() {
+            return shell.say(format!(
+                "The prompt is empty; {} writes it anew",
+                shell.keys.key(Action::Reset)
+            ));
+        }
         if quotes.iter().any(|quote| quote.refusal.is_some()) {
             return self.refuse(quotes, shell);
         }

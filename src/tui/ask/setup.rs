@@ -8,12 +8,15 @@ use super::order::Draft;
 use super::{Action, Ask};
 use crate::llm::{Task, dollars};
 use crate::text::{counted, grouped};
+use crate::tui::action::{Common, Global};
 use crate::tui::shell::Shell;
 use crate::tui::theme;
 use crate::tui::widgets::{bar, clip, wrap};
 use crate::workflow::ask::Quote;
 
 const LABEL: usize = 14;
+/// In place of the gauge, until the server is first contacted.
+const UNTOLD: &str = "window unknown";
 
 impl Ask {
     pub(super) fn setup_rows(&self, width: u16, shell: &Shell) -> Vec<Line<'static>> {
@@ -80,7 +83,7 @@ impl Ask {
         rows.extend(draft.extraction.clone().map(|note| Span::styled(note, theme::MUTED).into()));
         rows.extend(shots.warning().map(theme::warning));
         if let skipped @ 1.. = self.drafting.problems().count() {
-            let key = shell.keys.key(crate::tui::action::Global::Gaps);
+            let key = shell.keys.key(Global::Gaps);
             rows.push(theme::warning(format!(
                 "{} could not be read; {key} names them",
                 grouped(skipped)
@@ -92,7 +95,7 @@ impl Ask {
     fn model_advice(&self, shell: &Shell) -> Option<Line<'static>> {
         let key = |action| shell.keys.key(action);
         if self.panel.clients.is_empty() {
-            let copy = shell.keys.key(crate::tui::action::Common::Copy);
+            let copy = shell.keys.key(Common::Copy);
             return Some(theme::warning(format!(
                 "none yet: {} adds one; {copy} copies the prompt",
                 key(Action::AddModel)
@@ -128,7 +131,11 @@ fn model_rows(quotes: &[Quote], width: u16) -> Vec<Line<'static>> {
         let mut line =
             Line::from(vec![format!("{model:name$}  ").bold(), format!("{at:host$}  ").into()]);
         if gauge >= 4 {
-            line.extend(bar(share, gauge, style));
+            match quote.room {
+                Some(_) => line.extend(bar(share, gauge, style)),
+                None if gauge < UNTOLD.len() => line.push_span(" ".repeat(gauge)),
+                None => line.push_span(Span::styled(format!("{UNTOLD:gauge$}"), theme::MUTED)),
+            }
             line.push_span("  ");
         }
         line.push_span(format!("{tokens:size$}  {price}"));
@@ -140,12 +147,12 @@ fn model_rows(quotes: &[Quote], width: u16) -> Vec<Line<'static>> {
 /// A tilde marks a count by another tokenizer than the model's.
 fn cells(quote: &Quote) -> [String; 4] {
     let estimate = if quote.counted.estimate { "~" } else { "" };
-    let room = quote.room.map_or("?".into(), grouped);
+    let room = quote.room.map_or("tokens".into(), |room| format!("of {}", grouped(room)));
     let cost = quote.highest_cost.map_or("no price".into(), |cost| format!("≤ {}", dollars(cost)));
     [
         quote.model.clone(),
         quote.host.clone(),
-        format!("{estimate}{} of {room}", grouped(quote.counted.tokens)),
+        format!("{estimate}{} {room}", grouped(quote.counted.tokens)),
         cost,
     ]
 }

@@ -2,6 +2,7 @@ mod faults;
 mod prompts;
 mod providers;
 mod real;
+mod screen;
 
 use serde_json::Value;
 
