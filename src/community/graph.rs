@@ -5,16 +5,13 @@ use petgraph::unionfind::UnionFind;
 use super::Communities;
 use super::lists::Lists;
 
-/// A simple undirected graph on the nodes `0..node_count()`.
+/// A simple undirected graph on the nodes `0..node_count()`. Its 32-bit indices hold a billion edges.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Graph {
     neighbours: Lists,
 }
 
 impl Graph {
-    /// Keeps every index within `u32`, and every modularity gain within `i64`.
-    pub const MAX_EDGES: usize = 500_000_000;
-
     /// Drops loops and repeats. Neither the order of the edges nor their direction matters.
     /// Every end must be below `nodes`.
     pub fn from_edges(nodes: usize, edges: impl IntoIterator<Item = (u32, u32)>) -> Self {

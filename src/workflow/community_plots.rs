@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::comparison::Comparison;
 use super::save;
 use crate::chain::Gap;
-use crate::community::Score;
+use crate::community::{Kind, Score};
 use crate::format::communities::Export;
 use crate::format::plot::{Axis, Mark, Plot};
 
@@ -19,15 +19,25 @@ pub fn save_comparison(comparison: &Comparison, folder: &Path) -> Result<Vec<Pat
         let plot = Plot::new(format!("{title}: {}", comparison.subject()), x, y);
         comparison.remarks().into_iter().fold(plot.bars("", bars.map(|bar| bar.1)), Plot::note)
     };
+    let higher = || Axis::linear("higher is better");
     let plots = [
         ("time", plot("Time", Axis::logarithmic("seconds"), |s| Some(s.detect_seconds))),
-        ("modularity", plot("Modularity", Axis::linear("higher is better"), |s| s.modularity)),
+        ("modularity", plot("Modularity", higher(), |s| modularity(s, Kind::Disjoint))),
+        (
+            "overlapping-modularity",
+            plot("Overlapping modularity", higher(), |s| modularity(s, Kind::Overlapping)),
+        ),
         (
             "conductance",
             plot("Mean conductance", Axis::linear("lower is better"), |s| s.mean_conductance),
         ),
     ];
     save_all(plots, &comparison.gaps, folder)
+}
+
+/// The two modularities are on different scales, so they share no plot.
+fn modularity(score: &Score, kind: Kind) -> Option<f64> {
+    score.modularity.filter(|_| score.kind == kind)
 }
 
 /// Figure 7: the communities from the largest down, with the illegal ones marked.

@@ -114,7 +114,7 @@ fn a_local_method_names_the_seeds_community() {
 }
 
 #[test]
-fn a_comparison_has_every_method_and_three_plots() {
+fn a_comparison_has_every_method_and_its_plots() {
     let home = with_barbell();
     let found = home.json(&["communities", "--edges", "g", "--compare", "--plots", "p"]);
     let methods = found["methods"].as_array().unwrap();
@@ -126,9 +126,11 @@ fn a_comparison_has_every_method_and_three_plots() {
         (&json!(2), &json!(0.0))
     );
     assert_eq!(of("ppr")["communities"], 10, "one for each node, since there are under 100");
-    for plot in ["time", "modularity", "conductance"] {
+    for plot in ["time", "overlapping-modularity", "conductance"] {
         assert!(read(&home, &format!("p/{plot}.svg")).contains("bigclam"));
     }
+    let disjoint = read(&home, "p/modularity.svg");
+    assert!(disjoint.contains("leiden") && !disjoint.contains("bigclam"));
 }
 
 #[test]

@@ -44,7 +44,8 @@ fn jaccard(a: &[u32], b: &[u32]) -> f64 {
 fn every_method_finds_planted_groups() {
     for (&method, seed) in Method::ALL.iter().cartesian_product(1..=3) {
         let (graph, groups) = planted(seed);
-        let found = found(&graph, &options(method, ""));
+        // Two stray edges can make a triangle between groups, but hardly a clique of four.
+        let found = found(&graph, &options(method, "cpm_clique_size = 4"));
         match method.kind() {
             Kind::Disjoint => assert_eq!(found, groups, "{method} {seed}"),
             Kind::Local => assert!(jaccard(&found[0], &groups[0]) == 1.0, "{method} {found:?}"),
