@@ -30,13 +30,16 @@ pub fn run() {
     let alerts = (0..10_000).zip(actors).map(|(id, actor)| format!("{id},{}\n", actor.address));
     screen.resize(200, 50).press("5").paste(&alerts.collect::<String>());
     for (name, tab, keys) in SCREENS {
-        screen.press(tab);
-        let time = |key| {
-            let taken = once(|| screen.tap(key).has_dialog());
-            screen.wait();
-            taken
-        };
-        let slowest = keys.split(' ').map(time).max().unwrap();
-        report(&format!("{name}, slowest key"), slowest, "a 60 Hz frame", FRAME, 1.0);
+        report_slowest(screen.press(tab), name, keys);
     }
+}
+
+pub fn report_slowest(screen: &mut Headless, name: &str, keys: &str) {
+    let time = |key| {
+        let taken = once(|| screen.tap(key).has_dialog());
+        screen.wait();
+        taken
+    };
+    let slowest = keys.split(' ').map(time).max().unwrap();
+    report(&format!("{name}, slowest key"), slowest, "a 60 Hz frame", FRAME, 1.0);
 }

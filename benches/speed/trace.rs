@@ -2,9 +2,14 @@
 
 use hoplens::chain::sketch::{spending, transaction, txid};
 use hoplens::chain::{Ledger, Transaction};
+use hoplens::config::{Config, Paths};
 use hoplens::label::Labels;
+use hoplens::store::case::Case;
 use hoplens::trace::{Direction, Outline, Question, Rule, Scope, Start, Tracer};
+use hoplens::tui::headless::Headless;
+use hoplens::tui::{Opening, Subject};
 use hoplens::wallet::{Rules, Wallets};
+use hoplens::workflow::Context;
 
 use crate::timing::{median, report};
 
@@ -23,6 +28,21 @@ pub fn run() {
             report(&job, long, "ten times a tenth of it", 10 * short, 1.5);
         }
     }
+    keys_on_a_long_chain();
+}
+
+fn keys_on_a_long_chain() {
+    let home = tempfile::tempdir().unwrap();
+    let path = home.path().join("chain.hoplens");
+    let (case, ledger) = (Case::open_or_create(&path).unwrap(), chain(STEPS, peel).into());
+    case.keep_evidence("chain", "a benchmark", &ledger, &Labels::default()).unwrap();
+    let context = Context::new(Config::default(), Paths::under(home.path()));
+    let opening = Opening { subject: Some(Subject::Case(path)), ..Opening::default() };
+    let mut screen = Headless::open(context, opening).unwrap();
+    screen.resize(200, 50).press("4 T").paste(&format!("{}:1", txid(0))).press("enter");
+    assert!(screen.text().contains("10,000 hops"));
+    let keys = "j j z G k pageup c g / r e s 9 enter n N tab j tab z";
+    crate::keys::report_slowest(&mut screen, "That peel chain", keys);
 }
 
 type Link = fn(u32, &Transaction) -> Transaction;

@@ -1,7 +1,7 @@
 use std::io::{IsTerminal, stdout};
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use serde_json::json;
 
 use super::output::{Outcome, Output, Usage};
@@ -31,16 +31,8 @@ impl Args {
             return Err(Usage(format!("name a case file{}", recent.unwrap_or_default())).into());
         };
         let case = Case::open(path)?;
-        match &self.output {
-            Some(file) => ensure!(
-                !Case::is_case(file),
-                "{} is a case: write the report elsewhere",
-                file.display()
-            ),
-            None if stdout().is_terminal() && !output.json => {
-                return Err(Usage("name the HTML file with --output, or redirect it".into()).into());
-            }
-            None => {}
+        if self.output.is_none() && stdout().is_terminal() && !output.json {
+            return Err(Usage("name the HTML file with --output, or redirect it".into()).into());
         }
         let page = output.with_progress(|progress| {
             report::page(&context, &case, self.title.as_deref(), progress)

@@ -240,7 +240,7 @@ fn unfollowed(flow: &Flow, direction: Direction) -> impl Iterator<Item = Gap> {
     let causes = tally(stopped(flow).filter(|(stop, _)| stop.reason() == Reason::NotFollowed));
     causes.into_iter().map(move |(stop, (sats, count))| {
         let summary = format!(
-            "{sats} in {} not followed {direction}: {}",
+            "not followed {direction}, {sats} in {}: {}",
             counted(count, "coin"),
             stop.why()
         );

@@ -15,6 +15,7 @@ mod question;
 mod split;
 mod stop;
 mod tracer;
+mod wording;
 
 pub use answer::{Change, End, Fetched, Moment, Service, Step, Trace, TracedCoin};
 pub use export::EndRow;
@@ -24,11 +25,12 @@ pub use exposure::{
 pub use facts::{Basis, Fact};
 pub use follow::{TraceError, Variant, Want};
 pub use moves::Move;
-pub use outline::{Item, Onward, Outline, Row, Wording};
+pub use outline::{Item, Onward, Outline, Row};
 pub use payments::{FilterError, Payment, PaymentFilter, Tip, parse_amount};
 pub use question::{CoinId, Direction, Heuristic, Question, Rule, Scope, Start, StartError};
 pub use stop::{Reason, Stop};
 pub use tracer::Tracer;
+pub use wording::Wording;
 
 use crate::chain::Sats;
 

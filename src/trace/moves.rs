@@ -18,7 +18,7 @@ pub enum Move {
         was_unspent: bool,
         by: Moment,
     },
-    /// A new payment to the starting address.
+    /// A payment to the starting address that is new, or newly loaded.
     Paid {
         coin: CoinId,
         sats: Sats,
@@ -95,7 +95,9 @@ impl fmt::Display for Move {
                     by.when()
                 )
             }
-            Self::Paid { coin, sats } => write!(f, "{sats} in {coin} is a new payment"),
+            Self::Paid { coin, sats } => {
+                write!(f, "{sats} in {coin} is a payment that the earlier trace lacked")
+            }
             Self::Confirmed { txid, height } => write!(f, "{txid} is now in block {height}"),
             Self::Reorganised { txid, from_height, to_height: Some(height) } => {
                 write!(f, "{txid} was reorganised from block {from_height} to {height}")

@@ -4,10 +4,13 @@ use std::fs;
 use std::io::Write;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+
+use crate::store::case::Case;
 
 /// Creates missing folders. A new file is its owner's alone, since exports are case data.
 pub fn write(path: &Path, content: &[u8]) -> Result<()> {
+    ensure!(!Case::is_case(path), "{} is a case: write to another file", path.display());
     replace(path, content).with_context(|| format!("cannot write {}", path.display()))
 }
 

@@ -4,8 +4,6 @@ mod screening;
 mod spread;
 mod statement;
 
-use std::cmp::Ordering;
-
 use serde::{Deserialize, Serialize};
 
 use super::coin::Coin;
@@ -13,7 +11,6 @@ use super::{Fetched, Moment, Scope, Tracer};
 use crate::chain::{AddressIndex, Gap, Sats, TxIndex, Txid};
 use crate::community::EvidenceClass;
 use crate::label::{Label, Standing};
-use crate::text::{self, counted};
 
 pub use screening::Screening;
 
@@ -185,17 +182,6 @@ impl Exposure {
     }
 }
 
-impl std::fmt::Display for Verdict {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self.class {
-            Some(class) => {
-                write!(f, "{class}; {} in, {} out", self.inbound_sats, self.outbound_sats)
-            }
-            None => f.write_str("no flow or shared wallet found"),
-        }
-    }
-}
-
 impl Kind {
     pub fn is_exposure(self) -> bool {
         self <= Self::ListedWallet
@@ -203,93 +189,6 @@ impl Kind {
 
     fn is_payment(self) -> bool {
         matches!(self, Self::Direct | Self::ListedWallet)
-    }
-}
-
-impl Finding {
-    pub fn title(&self) -> &'static str {
-        let (inbound, outbound) = match self.kind {
-            Kind::Direct => ("paid by a listed address", "paid a listed address"),
-            Kind::Indirect => ("indirect flow in", "indirect flow out"),
-            Kind::ListedWallet => {
-                ("paid by a listed address's wallet", "paid a listed address's wallet")
-            }
-            Kind::ThroughService => ("in through a service", "out through a service"),
-            Kind::ThroughCoinjoin => ("in through a CoinJoin", "out through a CoinJoin"),
-            Kind::Dust => ("inbound dust", "outbound dust"),
-            Kind::OtherCoins => {
-                ("in from a counterparty's other coins", "out to a counterparty's other coins")
-            }
-            Kind::AgainstTime => ("in against time", "out against time"),
-        };
-        if self.side == Side::Inbound { inbound } else { outbound }
-    }
-
-    /// `0.50000000 BTC, 25.0% of what it received, in 2 transactions`.
-    pub fn amount(&self) -> String {
-        let whole = if self.side == Side::Inbound { "received" } else { "sent" };
-        let (share, count) =
-            (super::percent(self.share), counted(self.transactions, "transaction"));
-        format!("{}, {share} of what it {whole}, in {count}", self.sats)
-    }
-
-    /// Why it is not exposure, or what it rests on.
-    pub fn caveat(&self) -> Option<&'static str> {
-        Some(match self.kind {
-            Kind::Direct | Kind::Indirect => return None,
-            Kind::ListedWallet => "Inferred from co-spending: the address itself is not listed.",
-            Kind::ThroughService => "Not exposure: a service pools its customers' coins.",
-            Kind::ThroughCoinjoin => "Not exposure: a CoinJoin hides who paid whom.",
-            Kind::Dust => {
-                "Not exposure: so small an amount can arrive unasked, and shows no shared owner."
-            }
-            Kind::OtherCoins => "Not exposure: no spend links the listed coins to this payment.",
-            Kind::AgainstTime => "Not exposure: the second payment was made before the first.",
-        })
-    }
-}
-
-impl SharedWallet {
-    pub fn summary(&self) -> String {
-        let size = counted(self.addresses, "address");
-        let among = format!("{} listed among {size}", text::grouped(self.listed_addresses));
-        match &self.service {
-            Some(service) => {
-                format!("{among}, but the wallet is {service}'s, which serves many people")
-            }
-            None => format!("{among}, inferred from co-spending"),
-        }
-    }
-}
-
-impl SharedCommunity {
-    pub fn summary(&self) -> String {
-        let size = counted(self.wallets, "wallet");
-        format!(
-            "{} listed among {size}; that alone shows no dealing",
-            text::grouped(self.listed_addresses)
-        )
-    }
-}
-
-impl Path {
-    /// Sets the date of the transfer against that of the designation, which a list's date is not.
-    pub fn timing(&self) -> String {
-        let designated = self.label.designated;
-        match (self.transfer.time.map(text::date), designated.map(|date| date.to_string())) {
-            (Some(transfer), Some(designated)) => {
-                let order = match transfer.cmp(&designated) {
-                    Ordering::Less => "before",
-                    Ordering::Equal => "on the day of",
-                    Ordering::Greater => "after",
-                };
-                format!("the transfer of {transfer} came {order} the designation of {designated}")
-            }
-            (Some(transfer), None) => {
-                format!("transfer on {transfer}; no designation date is known")
-            }
-            (None, _) => "the transfer has no date".into(),
-        }
     }
 }
 

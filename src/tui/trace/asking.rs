@@ -3,25 +3,19 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use anyhow::Result;
-use ratatui::style::Stylize;
-use ratatui::text::{Line, Text};
-
 use super::Tracing;
+use super::means::Means;
 use super::tree::Tree;
-use crate::chain::{Address, Txid};
-use crate::report::{KeptExposure, KeptTrace, Movement};
+use crate::chain::Txid;
+use crate::report::{KeptTrace, Movement};
 use crate::source::{Load, Source};
-use crate::store::case::Case;
 use crate::text::{counted, date_time};
-use crate::trace::{CoinId, Direction, Question, Scope, Start};
+use crate::trace::{CoinId, Direction, Question, Start};
 use crate::tui::action::Global;
 use crate::tui::jobs::Worker;
-use crate::tui::modal::{Pager, Picker};
+use crate::tui::modal::Picker;
 use crate::tui::shell::Shell;
-use crate::tui::theme;
 use crate::tui::widgets::Cursor;
-use crate::wallet::Rules;
 use crate::workflow::trace::{self, Ground};
 
 pub(super) const TRACING: &str = "Tracing";
@@ -46,36 +40,6 @@ pub(super) struct Shown {
     pub tree: Tree,
     pub movement: Option<Movement>,
     pub has_more: bool,
-}
-
-/// What a job needs of the session.
-struct Means {
-    source: Source,
-    case: Option<Case>,
-    replays: bool,
-    rules: Rules,
-}
-
-impl Means {
-    fn of(shell: &Shell) -> Option<Self> {
-        let session = &shell.session;
-        Some(Self {
-            source: session.source.clone()?,
-            case: session.case().cloned(),
-            replays: session.replay.is_some(),
-            rules: Rules {
-                excluded: session.annotations.excluded_merges.clone(),
-                ..Rules::default()
-            },
-        })
-    }
-
-    /// A replayed case stands in for the source.
-    fn ground(&self, key: &str, gather: impl FnOnce() -> Result<Ground>) -> Result<Ground> {
-        let case = self.case.as_ref().filter(|_| self.replays);
-        let kept = case.map(|case| Ground::kept(case, key, self.rules.clone())).transpose()?;
-        kept.flatten().map_or_else(gather, Ok)
-    }
 }
 
 fn key_of(question: &Question) -> String {
@@ -298,48 +262,4 @@ impl Tracing {
             shell.say("This trace is left out of the report, until you trace it again");
         }
     }
-
-    /// Under the trace's rule, block and heuristics.
-    pub(super) fn screen(&self, address: Address, shell: &mut Shell) {
-        let (Some(means), Some(Question { scope, .. })) = (Means::of(shell), self.question.clone())
-        else {
-            return;
-        };
-        let dust_sats = scope.dust_sats.max(shell.context.config.trace.exposure_scope().dust_sats);
-        let scope = Scope { dust_sats, ..scope };
-        let work = move |worker: &Worker| {
-            let (load, rules) = (&mut means.source.load(), &means.rules);
-            let gather = || {
-                trace::gather_around(
-                    &worker.context,
-                    load,
-                    &address,
-                    &scope,
-                    rules,
-                    &worker.progress,
-                )
-            };
-            let ground = means.ground(&KeptExposure::key(address.as_str()), gather)?;
-            let found =
-                trace::exposure(&worker.context, &ground, &address, &scope, &worker.progress)?;
-            Ok((ground, found))
-        };
-        shell.try_spawn("Screening", work, |_: &mut Self, shell, (ground, found)| {
-            shell.show(Pager::new("Exposure", statement(&found)));
-            shell.session.save_evidence(move |case| trace::keep_exposure(case, &ground, &found));
-        });
-    }
-}
-
-fn statement(KeptExposure { exposure, variants }: &KeptExposure) -> Text<'static> {
-    let style = |line: String| {
-        if line.starts_with(' ') { Line::from(line) } else { Line::from(line).bold() }
-    };
-    let mut lines: Vec<Line> = exposure.statement(variants).into_iter().map(style).collect();
-    if exposure.class.is_some_and(|class| class.implicates()) {
-        lines[0].style = theme::LISTED;
-    }
-    // Gaps come before the findings that they qualify.
-    lines.splice(2..2, theme::gap_list(&exposure.gaps).lines);
-    lines.into()
 }

@@ -4,6 +4,7 @@ use ratatui::text::Line;
 use strum::{EnumMessage, IntoEnumIterator, IntoStaticStr, VariantArray};
 
 use super::asking::TRACING;
+use super::exposure::SCREENING;
 use super::tree::{Anchor, Tree};
 use super::{Pane, Tracing, draw};
 use crate::text::abbreviated;
@@ -170,7 +171,7 @@ impl Tracing {
 
     pub(super) fn navigate(&mut self, action: Common, shell: &mut Shell) -> bool {
         if action == Common::Back {
-            let busy = shell.progress(TRACING).is_some() || shell.progress("Screening").is_some();
+            let busy = shell.progress(TRACING).is_some() || shell.progress(SCREENING).is_some();
             let earlier = self.earlier.pop_if(|_| !busy);
             return earlier.map(|question| self.ask(question, shell)).is_some();
         }

@@ -3,8 +3,10 @@
 mod asking;
 mod detail;
 mod draw;
+mod exposure;
 mod keys;
 mod limits;
+mod means;
 mod tree;
 
 use std::collections::BTreeMap;
