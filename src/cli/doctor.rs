@@ -23,6 +23,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: Context, output: &Output) -> Result<Outcome> {
+        crate::tui::check_keys(&context.config)?;
         let checks = output
             .with_progress(|progress| doctor::examine(&context, &self.from, &self.model, progress));
         let data = json!({ "version": env!("CARGO_PKG_VERSION"), "checks": checks });

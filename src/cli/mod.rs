@@ -104,10 +104,7 @@ impl Cli {
         labels::check_files(&context, output)?;
         let Some(command) = self.command else { return self.workbench.run(context) };
         self.workbench.refuse_beside_a_command()?;
-        let (case, http) = (case::named(&context)?, context.http.clone());
-        let outcome = command.run(context, output);
-        case.map(|case| case::log_sent(&case, &http.sent_since(0))).transpose()?;
-        outcome
+        case::logging_requests(&context.clone(), || command.run(context, output))
     }
 }
 

@@ -115,6 +115,20 @@ pub fn recent(context: &Context) -> Vec<(PathBuf, i64)> {
     cases.sorted().rev().map(|(changed, path)| (path, changed.as_second())).collect()
 }
 
+/// Runs a command, and logs what it sent in the case of `--case`, even if it fails.
+pub fn logging_requests<T>(context: &Context, command: impl FnOnce() -> Result<T>) -> Result<T> {
+    // A file that is no case is refused before anything is sent.
+    context.case_file.as_deref().filter(|path| path.exists()).map(Case::open).transpose()?;
+    let outcome = command();
+    let requests = context.http.sent_since(0);
+    if !requests.is_empty()
+        && let Some(case) = named(context)?
+    {
+        log_sent(&case, &requests)?;
+    }
+    outcome
+}
+
 pub fn log_sent(case: &Case, requests: &[Sent]) -> Result<()> {
     requests.iter().try_for_each(|request| case.append(request).map(drop))
 }

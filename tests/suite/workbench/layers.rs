@@ -61,7 +61,7 @@ fn an_id_is_a_link_and_a_neighbour_a_new_seed_and_esc_goes_back() {
     assert!(screen.copied().unwrap().parse::<hoplens::chain::Address>().is_ok());
     assert_eq!(screen.press("esc").text(), first);
 
-    screen.press("/").type_text("n700").press("enter y");
+    screen.press("/").type_text("n1209").press("enter y");
     let neighbour = screen.copied().unwrap().to_owned();
     assert!(screen.press("enter").text().lines().nth(1).unwrap().contains(&neighbour[..8]));
     let back = screen.press("esc").text();
@@ -90,16 +90,17 @@ fn search_covers_nodes_outside_the_sample() {
 }
 
 #[test]
-fn an_export_is_what_show_prints_and_never_replaces_a_file_unasked() {
+fn an_export_is_what_show_prints_with_its_gaps_and_never_replaces_a_file_unasked() {
     let (home, mut screen) = demo();
     let path = home.write("out.llm4tg", "precious");
     screen.press("e ctrl-u").type_text("out.llm4tg").press("enter");
     assert_eq!(std::fs::read_to_string(&path).unwrap(), "precious");
     screen.press("enter");
-    assert_eq!(
-        std::fs::read_to_string(&path).unwrap(),
-        home.text(&["show", demo_seed(), "--from", "demo", "--nodes", "60"])
-    );
+    let saved = std::fs::read_to_string(&path).unwrap();
+    let gaps = saved
+        .strip_prefix(&home.text(&["show", demo_seed(), "--from", "demo", "--nodes", "60"]))
+        .unwrap();
+    assert!(gaps.contains("simulated") && gaps.contains("the sample keeps"), "{gaps}");
     assert!(open(&home, &path, &[]).text().contains("out.llm4tg · graph file"));
 }
 

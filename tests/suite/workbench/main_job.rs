@@ -20,7 +20,7 @@ fn do_the_main_job(args: &[&str], on_screen: &[&str]) {
         pty.wait_for(text);
     }
     let seed = &args[0][..8];
-    pty.send(&format!("/n700{ENTER}")).wait_for("n700 address").send(ENTER);
+    pty.send(&format!("/n1209{ENTER}")).wait_for("n1209 address").send(ENTER);
     pty.wait_until("another seed", |pty| !pty.text().lines().nth(1).unwrap().contains(seed));
     pty.send(ESC).wait_for(&format!("\n {seed}"));
 
@@ -29,10 +29,10 @@ fn do_the_main_job(args: &[&str], on_screen: &[&str]) {
     assert!((1500..=2000).contains(&figure(&pty.text(), " tokens  ")));
 
     pty.send("2")
-        .wait_for("s send")
+        .wait_for("Enter send")
         .wait_until("a prompt", |pty| pty.text().matches(" tokens").count() > 0);
     assert!(servers.iter().all(|server| server.chats().is_empty()));
-    pty.send("s")
+    pty.send(ENTER)
         .wait_until("two replies", |pty| pty.text().matches("many small payments").count() == 2);
     for server in &servers {
         let prompt = messages(&server.chats()[0]).concat();

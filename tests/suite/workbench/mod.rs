@@ -35,7 +35,9 @@ pub fn demo_seed() -> &'static str {
 
 /// The number that stands before `unit` on the screen.
 pub fn figure(screen: &str, unit: &str) -> usize {
-    let before = &screen[..screen.find(unit).unwrap_or_else(|| panic!("no {unit:?} in\n{screen}"))];
+    let mut befores = screen.match_indices(unit).map(|(at, _)| &screen[..at]);
+    let before = befores.find(|before| before.ends_with(|c: char| c.is_ascii_digit()));
+    let before = before.unwrap_or_else(|| panic!("no {unit:?} in\n{screen}"));
     let digits = before.rsplit(|c: char| !c.is_ascii_digit() && c != ',').next().unwrap();
     digits.replace(',', "").parse().unwrap()
 }

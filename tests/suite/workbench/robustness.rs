@@ -18,7 +18,7 @@ fn sealed_demo() -> (Home, Replay, Headless) {
     let (home, proxy) = (Home::new(), Replay::new(Dialect::Blockstream, Vec::new()));
     proxy.misbehave(|_| Some(Response::new(403, "sealed")));
     let config = format!(
-        "subgraph.max_nodes = 200\nask.graph_nodes = 8\nask.graphs_per_class = 1\n\
+        "subgraph.max_nodes = 200\nsampling.nodes = 8\nask.graphs_per_class = 1\n\
          [network]\nproxy = 'http://{0}'\nretries = 0\n\
          [[models]]\nname = 'm'\nprovider = 'openai'\nbase_url = 'http://{0}/v1'\nmodel = 'm'\ncontext_tokens = 32000",
         proxy.host()
@@ -76,7 +76,7 @@ macro_rules! random_keys {
     };
 }
 
-random_keys!(start: Start, layers: Layers, communities: Communities, ask: Ask, queue: Queue);
+random_keys!(start: Start, layers: Layers, communities: Communities, ask: Ask, trace: Trace, queue: Queue);
 
 #[test]
 fn every_screen_and_dialog_draws_down_to_one_cell() {

@@ -44,7 +44,7 @@ fn a_failure_at_launch_is_one_line_on_a_restored_terminal() {
 #[test]
 fn suspending_and_resuming_repeats() {
     let home = Home::new();
-    let mut shell = std::process::Command::new("bash");
+    let mut shell = std::process::Command::new("/bin/bash");
     shell.args(["--norc", "-i"]).current_dir(home.path());
     shell.env("HOPLENS_HOME", home.path()).env("PS1", "ready> ").env("HISTFILE", "");
     let mut pty = Pty::run(&shell);
