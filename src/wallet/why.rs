@@ -51,7 +51,7 @@ impl Wallets {
         // Searching from the far end leaves each address pointing the way there.
         let mut onward: HashMap<AddressIndex, (TxIndex, AddressIndex)> = HashMap::default();
         let mut searched = HashSet::default();
-        let mut queue = VecDeque::from([b]);
+        let mut queue = VecDeque::from_iter((a != b).then_some(b));
         while let Some(address) = queue.pop_front().filter(|_| !onward.contains_key(&a)) {
             for &tx in ledger.activity(address).iter().filter(|&&tx| self.merges(ledger, tx)) {
                 let change = self.guessed_owner(ledger, tx).filter(|_| needs_guesses);

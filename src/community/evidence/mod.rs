@@ -3,8 +3,10 @@
 mod class;
 mod flow;
 mod route;
+mod ties;
 
 use foldhash::HashMap;
+use itertools::Itertools;
 
 pub use class::EvidenceClass;
 pub use route::{Route, Step, StepKind};
@@ -12,8 +14,9 @@ pub use route::{Route, Step, StepKind};
 use super::UserGraph;
 use crate::chain::{AddressIndex, Sats, Transaction, TxIndex};
 use crate::label::{Labels, Standing};
-use crate::text::{counted, grouped};
-use flow::{Coin, Flows};
+use crate::text::counted;
+use flow::Flows;
+use ties::{Dealings, Ties};
 
 #[derive(Debug, Default)]
 pub struct Evidence {
@@ -28,61 +31,6 @@ pub struct Evidence {
     service_groups: HashMap<u32, AddressIndex>,
 }
 
-#[derive(Debug, Clone, Copy, Default)]
-struct Ties {
-    /// Itself if it is listed, or else a listed address of its wallet.
-    wallet: Option<AddressIndex>,
-    guessed_wallet: Option<AddressIndex>,
-    received: Option<Dealings>,
-    dust: Option<Dealings>,
-    sent: Option<Dealings>,
-    flow: Option<Coin>,
-}
-
-/// The payments in one direction between an address and listed wallets.
-#[derive(Debug, Clone, Copy)]
-struct Dealings {
-    total: Sats,
-    transactions: u32,
-    last: TxIndex,
-    /// The largest payment, and the address at its other end.
-    largest: (Sats, TxIndex, AddressIndex),
-}
-
-impl Dealings {
-    fn add(all: &mut Option<Self>, sats: Sats, tx: TxIndex, other: AddressIndex) {
-        let largest = (sats, tx, other);
-        let all = all.get_or_insert(Self { total: Sats::ZERO, transactions: 1, last: tx, largest });
-        all.total += sats;
-        all.transactions += u32::from(all.last != tx);
-        all.last = tx;
-        all.largest = all.largest.max(largest);
-    }
-
-    fn describe(self) -> String {
-        format!("{} in {} tx", self.total, grouped(self.transactions))
-    }
-}
-
-impl Ties {
-    fn class(&self, address: AddressIndex) -> Option<EvidenceClass> {
-        let total = |dealings: Option<Dealings>| dealings.map(|all| all.total);
-        Some(match self {
-            Self { wallet: Some(listed), .. } if *listed == address => EvidenceClass::Listed,
-            Self { wallet: Some(_), .. } => EvidenceClass::SameWallet,
-            // Neither a refund nor a wrong guess may turn a victim into a recipient.
-            Self { sent: Some(_), .. } if total(self.sent) >= total(self.received) => {
-                EvidenceClass::PaidListed
-            }
-            Self { guessed_wallet: Some(_), .. } => EvidenceClass::GuessedWallet,
-            Self { received: Some(_), .. } => EvidenceClass::PaidByListed,
-            Self { flow: Some(_), .. } => EvidenceClass::IndirectFlow,
-            Self { dust: Some(_), .. } => EvidenceClass::Dust,
-            _ => return None,
-        })
-    }
-}
-
 impl Evidence {
     /// A payment of up to `dust` is no sign of dealings, and is not followed.
     pub fn gather(users: &UserGraph, labels: &Labels, dust: Sats) -> Self {
@@ -92,7 +40,7 @@ impl Evidence {
             return evidence;
         }
         let acts_as_listed = evidence.tie_wallets(users);
-        let mut spends = Vec::new();
+        let (mut spends, mut sent_by_node) = (Vec::new(), HashMap::default());
         for (index, tx) in users.ledger.transactions().filter(|&(at, _)| !users.wallets.mixes(at)) {
             let payers = tx.payers().filter(|payer| acts_as_listed[payer.0 as usize]);
             match payers.min_by_key(|&&payer| !evidence.is_listed(payer)) {
@@ -100,7 +48,13 @@ impl Evidence {
                     evidence.tie_payees(index, tx, payer, dust);
                     spends.push((index, payer));
                 }
-                None => evidence.tie_payers(index, tx, &acts_as_listed),
+                None => {
+                    if let Some(sats) = evidence.tie_payers(index, tx, &acts_as_listed) {
+                        for node in tx.payers().map(|&payer| users.wallets.of(payer).0).unique() {
+                            *sent_by_node.entry(node).or_default() += sats;
+                        }
+                    }
+                }
             }
         }
         let stops_at = |address: AddressIndex| {
@@ -111,14 +65,27 @@ impl Evidence {
             evidence.ties.entry(address).or_default().flow.get_or_insert(coin);
         }
         evidence.flows = flows;
-        for (&address, ties) in &evidence.ties {
-            if let Some(class) = ties.class(address) {
-                let node = users.wallets.of(address).0;
-                let strongest = evidence.strongest.entry(node).or_insert((class, address));
+        evidence.find_strongest(users, &sent_by_node);
+        evidence
+    }
+
+    /// A wallet that paid at least as much as it got back is a payer, whichever address got it.
+    fn find_strongest(&mut self, users: &UserGraph, sent_by_node: &HashMap<u32, Sats>) {
+        let node_of = |address| users.wallets.of(address).0;
+        let mut received: HashMap<u32, Sats> = HashMap::default();
+        for (&address, ties) in &self.ties {
+            if let Some(dealings) = ties.received {
+                *received.entry(node_of(address)).or_default() += dealings.total;
+            }
+        }
+        for (&address, ties) in &self.ties {
+            let (Some(class), node) = (ties.class(address), node_of(address)) else { continue };
+            if class != EvidenceClass::PaidByListed || sent_by_node.get(&node) < received.get(&node)
+            {
+                let strongest = self.strongest.entry(node).or_insert((class, address));
                 *strongest = (class, address).min(*strongest);
             }
         }
-        evidence
     }
 
     fn place_labels(&mut self, users: &UserGraph, labels: &Labels) {
@@ -171,10 +138,11 @@ impl Evidence {
         }
     }
 
-    fn tie_payers(&mut self, at: TxIndex, tx: &LedgerTx, acts_as_listed: &[bool]) {
+    /// Gives what the transaction pays to listed wallets, if anything.
+    fn tie_payers(&mut self, at: TxIndex, tx: &LedgerTx, acts_as_listed: &[bool]) -> Option<Sats> {
         let paid = tx.outputs.iter().filter_map(|output| Some((output.value, output.owner?)));
         let paid = paid.filter(|(_, payee)| acts_as_listed[payee.0 as usize]);
-        let Some((_, payee)) = paid.clone().max() else { return };
+        let (_, payee) = paid.clone().max()?;
         let sats = paid.map(|(value, _)| value).sum();
         for &payer in tx.payers() {
             let sent = &mut self.ties.entry(payer).or_default().sent;
@@ -182,6 +150,7 @@ impl Evidence {
                 Dealings::add(sent, sats, at, payee);
             }
         }
+        Some(sats)
     }
 
     /// The listed addresses of the ledger, in the order of their names.

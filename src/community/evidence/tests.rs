@@ -1,11 +1,16 @@
 use std::sync::Arc;
 
+use itertools::Itertools;
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::seq::{IndexedRandom, SliceRandom};
+use rand::{RngExt, SeedableRng};
+
 use super::EvidenceClass::*;
 use super::*;
 use crate::chain::Ledger;
 use crate::chain::sketch::{spending, transaction};
 use crate::label::Label;
-use crate::wallet::Rules;
+use crate::wallet::{Basis, Rules};
 
 const BTC: u64 = 100_000_000;
 
@@ -109,6 +114,15 @@ fn dust_and_refunds_do_not_make_a_recipient() {
 }
 
 #[test]
+fn a_refund_to_another_address_leaves_the_wallet_a_payer() {
+    let joined = transaction(1, &[("victim", 9000), ("spare", 9000)], &[("shop", 9000)]);
+    let ransom = transaction(2, &[("victim", BTC)], &[("bad", BTC)]);
+    let refund = spending(3, &[(&ransom, 0)], &[("spare", BTC / 10)]);
+    let scene = Scene::of(&[&joined, &ransom, &refund]);
+    assert_eq!(scene.1.strongest(scene.0.node_of("spare").unwrap()).unwrap().0, PaidListed);
+}
+
+#[test]
 fn a_guess_never_implicates_and_never_relabels_a_victim() {
     let ransom = transaction(1, &[("victim", 3 * BTC)], &[("bad", BTC + 7), ("shop", BTC)]);
     let spent = spending(2, &[(&ransom, 0)], &[("host", BTC / 2), ("change", 12_345)]);
@@ -127,4 +141,58 @@ fn a_listed_account_at_a_service_does_not_mark_its_other_customers() {
     let scene = Scene::of(&[&sweep, &withdrawal, &deposit]);
     assert_eq!([scene.class("customer"), scene.class("saver")], [None, None]);
     assert!(!scene.class("exchange").unwrap().implicates());
+}
+
+/// Thirty transactions among sixteen names, each spending unspent outputs of earlier ones.
+fn random_transactions(seed: u64) -> Vec<Transaction> {
+    let rng = &mut Xoshiro256PlusPlus::seed_from_u64(seed);
+    let names: Vec<&str> = "bad exchange a b c d e f g h i j k l m n".split(' ').collect();
+    let (mut all, mut unspent): (Vec<Transaction>, Vec<(usize, u32)>) = Default::default();
+    for number in 0..30 {
+        let outputs: Vec<_> = (0..rng.random_range(1..=4))
+            .map(|_| (*names.choose(rng).unwrap(), *[546, BTC, BTC + 7].choose(rng).unwrap()))
+            .collect();
+        unspent.shuffle(rng);
+        let spent =
+            unspent.split_off(unspent.len().saturating_sub(*[1, 1, 1, 1, 2].choose(rng).unwrap()));
+        let coins: Vec<_> = spent.into_iter().map(|(tx, vout)| (&all[tx], vout)).collect();
+        let tx = spending(number, &coins, &outputs);
+        unspent.extend((0..outputs.len() as u32).map(|vout| (all.len(), vout)));
+        all.push(tx);
+    }
+    all
+}
+
+#[test]
+fn every_route_is_an_unbroken_chain_of_real_transactions_from_a_listed_address() {
+    let mut seen = std::collections::BTreeSet::new();
+    for seed in 0..300 {
+        let rules = Rules { guess_change: seed % 4 == 0, ..Rules::default() };
+        let Scene(users, evidence) =
+            Scene::new(&random_transactions(seed).iter().collect_vec(), &rules);
+        for (address, _) in users.ledger.addresses() {
+            let Some(class) = evidence.class(address) else { continue };
+            seen.insert(class);
+            let mut at = evidence.listed()[0];
+            let mut last_payment = None;
+            for Step { tx: index, from, to, kind } in evidence.route(&users, address).unwrap().steps
+            {
+                let tx = users.ledger.transaction(index);
+                let (pays, is_paid) =
+                    (|it| tx.payers().contains(&it), |it| tx.payees().contains(&it));
+                match kind {
+                    StepKind::Payment(_) => assert!(pays(from) && is_paid(to)),
+                    StepKind::Merge(Basis::Guess(_)) => assert!(!class.implicates()),
+                    StepKind::Merge(_) => assert!(pays(from) && pays(to)),
+                }
+                let is_payment = matches!(kind, StepKind::Payment(_));
+                assert!(!is_payment || last_payment.replace(index) < Some(index), "seed {seed}");
+                let (near, far) =
+                    if is_payment && class == PaidListed { (to, from) } else { (from, to) };
+                assert_eq!(std::mem::replace(&mut at, far), near, "seed {seed}");
+            }
+            assert_eq!(at, address, "seed {seed}");
+        }
+    }
+    assert_eq!(seen.len(), EvidenceClass::ALL.len() - 1, "all that need no community");
 }

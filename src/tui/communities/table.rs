@@ -101,8 +101,15 @@ impl Table {
             false => format!("{} {}", self.share_shown(), self.filter),
         };
         let title = format!("{title} · {}", analysis.options.method);
+        let guessed = !analysis.users.wallets.guesses().is_empty();
+        let guessed =
+            Line::from(Span::styled(if guessed { " guesses " } else { "" }, theme::BADGE));
         let verdict = clip(self.verdict(analysis), area.width.saturating_sub(2));
-        let inside = framed(frame, area, pane(title, focused).title_bottom(verdict));
+        let inside = framed(
+            frame,
+            area,
+            pane(title, focused).title_bottom(verdict).title_bottom(guessed.right_aligned()),
+        );
         let [heading, rows] = Layout::vertical([1.into(), Constraint::Fill(1)]).areas(inside);
         if self.rows.is_empty() {
             let why =

@@ -92,7 +92,7 @@ fn the_method_and_the_guesses_can_be_changed() {
     let mut screen = demo(&home);
     assert_shows(screen.press("m").type_text("ppr").press("enter"), "1 community · ppr");
     assert_shows(screen.press("m").type_text("leiden").press("enter"), "· leiden");
-    assert_shows(screen.resize(160, 60).press("u down enter"), "merged on a guess");
+    assert_shows(screen.press("u down enter"), " guesses ");
     assert_shows(&screen, "· leiden");
 }
 
