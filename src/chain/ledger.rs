@@ -93,9 +93,15 @@ impl Ledger {
         &self.gaps
     }
 
-    /// The last height, if the ledger is the whole chain from genesis to that block.
+    /// The last height, if the source is the whole chain from genesis to that block.
     pub fn whole_through(&self) -> Option<u32> {
-        self.whole_through
+        let Coverage { last_height, chain_counts, .. } = &self.coverage;
+        self.whole_through.or(last_height.filter(|_| !chain_counts.is_empty()))
+    }
+
+    /// The height of the newest block that the source has anything of.
+    pub fn last_height(&self) -> Option<u32> {
+        self.transactions.iter().rev().find_map(|tx| tx.height).max(self.coverage.last_height)
     }
 
     pub fn transaction_count(&self) -> usize {

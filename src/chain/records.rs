@@ -19,6 +19,9 @@ pub struct Coverage {
     /// transactions each has there, or `None` once all of them are here.
     #[serde(default)]
     pub chain_counts: BTreeMap<Name, Option<u64>>,
+    /// The last block of a source that holds more than it handed over.
+    #[serde(default)]
+    pub last_height: Option<u32>,
     /// Heights given as whole blocks, each with the least number of transactions that it has.
     pub blocks: BTreeMap<u32, Option<u32>>,
     /// Gaps that only the source knows of, such as a failed request.
@@ -71,6 +74,7 @@ impl Coverage {
         for (height, size) in other.blocks {
             self.add_block(height, size);
         }
+        self.last_height = self.last_height.max(other.last_height);
         self.gaps.extend(other.gaps);
         self.simulated |= other.simulated;
     }

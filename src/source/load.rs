@@ -172,8 +172,11 @@ impl Load {
     /// Whether [`Load::more`] could bring anything.
     pub fn has_more(&self) -> bool {
         let ledger = self.ledger();
-        self.shortfalls.values().any(|shortfall| shortfall.kind() != GapKind::Missing)
-            || self.caps.keys().any(|name| !ledger.history(name).is_whole())
+        let cut = match self.backend.as_ref().filter(|backend| backend.takes_whole_layers()) {
+            Some(backend) => backend.gaps().iter().any(|gap| gap.kind == GapKind::Limit),
+            None => self.caps.keys().any(|name| !ledger.history(name).is_whole()),
+        };
+        cut || self.shortfalls.values().any(|shortfall| shortfall.kind() != GapKind::Missing)
     }
 
     /// For a job that is as many look-ups in one.

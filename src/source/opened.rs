@@ -95,8 +95,13 @@ impl Source {
 
     /// Everything in the files, the demo, the warehouse, the day or the range.
     pub fn whole(&self) -> Result<Arc<Ledger>> {
+        self.fetch_whole(&Progress::default())
+    }
+
+    /// As [`Source::whole`], for a source that may be a warehouse, where it takes a while.
+    pub fn fetch_whole(&self, progress: &Progress) -> Result<Arc<Ledger>> {
         let Some(backend) = &self.0.backend else { return Ok(Arc::clone(&self.0.ledger)) };
-        let Some(records) = backend.whole(&Progress::default()) else {
+        let Some(records) = backend.whole(progress) else {
             bail!("{} holds the whole chain: choose a part with --day or --blocks", self.name());
         };
         let mut records = records?;

@@ -153,8 +153,7 @@ impl PaymentFilter {
 impl Tip {
     /// `current` is what a live source reports.
     pub fn of(ledger: &Ledger, current: Option<u32>) -> Option<Self> {
-        let held = ledger.transactions().filter_map(|(_, tx)| tx.height).max();
-        Some(Self { height: held.max(current)?, is_current: current.is_some() })
+        Some(Self { height: ledger.last_height().max(current)?, is_current: current.is_some() })
     }
 
     pub fn confirmations(self, height: Option<u32>) -> Option<u32> {

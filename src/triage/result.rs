@@ -154,7 +154,7 @@ fn lack(exposure: &Exposure, ledger: &Ledger, shortfall: Option<&str>) -> Option
 fn none_found(exposure: &Exposure, ledger: &Ledger) -> String {
     let until = ledger.whole_through().map(|height| format!(" up to block {}", grouped(height)));
     match exposure.history.held {
-        0 => "it has no transactions".into(),
+        0 => format!("it has no transactions{}", until.unwrap_or_default()),
         held => format!(
             "none found in its {}{}",
             counted(held, "transaction"),

@@ -97,7 +97,7 @@ pub fn load(
     progress: &Progress,
 ) -> Result<Arc<Ledger>> {
     if addresses.is_empty() {
-        return source.whole();
+        return source.fetch_whole(progress);
     }
     let reach = context.config.subgraph;
     let reach = Reach { hops: reach.hops as usize, max_nodes: reach.max_nodes };

@@ -26,7 +26,7 @@ pub fn inspect(context: &Context, options: &Options, progress: &Progress) -> Res
         return warehouse::inspect(context, &location, progress);
     }
     let source = source::open(context, options, progress)?;
-    let ledger = source.whole()?;
+    let ledger = source.fetch_whole(progress)?;
     Ok(Inspection {
         source: source.name().into(),
         simulated: source.is_simulated(),

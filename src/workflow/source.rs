@@ -88,6 +88,7 @@ pub fn open(context: &Context, options: &Options, progress: &Progress) -> Result
         );
         let warehouse = super::warehouse::open(context, &location, progress)?;
         records.coverage.simulated = warehouse.is_simulated();
+        records.coverage.last_height = warehouse.last_height();
         ensure!(local.is_none() || !warehouse.is_simulated(), SIMULATED_ALONE);
         server = Some(Server { backend: Box::new(Reader::new(warehouse)), budget: None });
     }

@@ -34,7 +34,7 @@ pub fn load(
     } else {
         for span in pieces(from.span, origins.demo) {
             let source = source::open(context, &Options { span, ..from.clone() }, progress)?;
-            loader.add(source.whole()?.records())?;
+            loader.add(source.fetch_whole(progress)?.records())?;
         }
     }
     let failures = loader.finish()?;

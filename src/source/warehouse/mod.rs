@@ -66,6 +66,10 @@ impl Warehouse {
         self.journal.simulated
     }
 
+    pub fn last_height(&self) -> Option<u32> {
+        self.journal.audit.totals.heights.map(|(_, last)| last)
+    }
+
     pub fn gaps(&self) -> Vec<Gap> {
         [self.journal.coverage().gaps, self.journal.audit.gaps.clone()].concat()
     }
@@ -105,9 +109,17 @@ impl Warehouse {
         }))
     }
 
-    fn blocks(&self, heights: RangeInclusive<u32>, progress: &Progress) -> Result<Records> {
-        let mut records = Records::from(query::blocks(&self.client, heights.clone(), progress)?);
-        records.coverage.blocks = query::claimed_blocks(&self.client, heights, progress)?;
+    fn blocks(
+        &self,
+        ranges: impl IntoIterator<Item = RangeInclusive<u32>>,
+        progress: &Progress,
+    ) -> Result<Records> {
+        let mut records = Records { transactions: Vec::new(), coverage: self.journal.coverage() };
+        records.coverage.merge(query::reported_histories(&self.client, None, progress)?);
+        for heights in ranges {
+            records.transactions.extend(query::blocks(&self.client, heights.clone(), progress)?);
+            records.coverage.blocks.extend(query::claimed_blocks(&self.client, heights, progress)?);
+        }
         Ok(records)
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use anyhow::{Context, Result};
+use anyhow::{Result, bail};
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 
@@ -175,15 +175,7 @@ impl Backend for Reader {
 
     fn transactions(&self, names: &[Parent], job: &Job) -> Fetched {
         let found = self.look_up(Index::Name, names.iter().copied().map(keys::name), job.progress);
-        let fetched = found.map(|found| {
-            let ids = found.iter().filter_map(|tx| tx.explorer_id.map(Parent::ExplorerId));
-            let came: HashSet<_> =
-                ids.chain(found.iter().map(|tx| Parent::Txid(tx.txid))).collect();
-            let unknown = names.iter().filter(|name| !came.contains(name));
-            let shortfalls =
-                unknown.map(|&name| (Subject::Transaction(name), Shortfall::Unknown)).collect();
-            Fetched { records: found.into(), spent: Vec::new(), shortfalls }
-        });
+        let fetched = found.map(|found| Fetched { records: found.into(), ..Fetched::default() });
         or_shortfalls(fetched, names.iter().copied().map(Subject::Transaction))
     }
 
@@ -212,21 +204,11 @@ impl Backend for Reader {
                     .collect()
             }
         };
-        let mut records =
-            Records { transactions: Vec::new(), coverage: self.warehouse.journal.coverage() };
-        for heights in ranges {
-            records.merge(self.warehouse.blocks(heights, job.progress)?);
-        }
-        Ok(span.cut(records))
+        Ok(span.cut(self.warehouse.blocks(ranges, job.progress)?))
     }
 
     fn whole(&self, progress: &Progress) -> Option<Result<Records>> {
-        let Warehouse { client, journal } = &*self.warehouse;
-        Some(self.warehouse.blocks(0..=UNPLACED, progress).and_then(|mut records| {
-            records.coverage.merge(query::reported_histories(client, None, progress)?);
-            records.coverage.merge(journal.coverage());
-            Ok(records)
-        }))
+        Some(self.warehouse.blocks(std::iter::once(0..=UNPLACED), progress))
     }
 
     fn takes_whole_layers(&self) -> bool {
@@ -234,8 +216,7 @@ impl Backend for Reader {
     }
 
     fn tip(&self, _: &Job) -> Result<u32> {
-        let heights = self.warehouse.journal.audit.totals.heights;
-        heights.map(|(_, last)| last).context("the warehouse holds no block")
+        bail!("a warehouse does not follow the chain")
     }
 
     fn gaps(&self) -> Vec<Gap> {

@@ -40,8 +40,9 @@ fn assert_same(home: &Home, files: &str, warehouse: &str, commands: &[&[&str]]) 
 }
 
 fn assert_wannacry(home: &Home, warehouse: &str) {
-    let commands: [&[&str]; 7] = [
+    let commands: [&[&str]; 8] = [
         &["inspect"],
+        &["trace", RANSOM, "--backward"],
         &["show", RANSOM],
         &["show", RANSOM, "--max-nodes", "9000"],
         &["show", RANSOM, "--extraction", "basd"],
@@ -92,7 +93,7 @@ fn the_early_chain_is_the_same_and_a_layer_costs_a_fixed_number_of_queries() {
         source::open(&context, &source::Options::of(&database.url), progress).unwrap().load();
     let opening = context.http.sent_since(0).len();
     load.grow(DEEP, Reach { hops: 5, max_nodes: 3000 }, progress, drop).unwrap();
-    assert!(load.ledger().address_count() > 100);
+    assert!(load.ledger().address_count() > 100 && !load.has_more());
     assert!(context.http.sent_since(opening).len() <= 3 * 3);
 }
 
