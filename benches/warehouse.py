@@ -3,6 +3,7 @@
     warehouse.py load     # generates and loads each size; minutes at the default sizes
     warehouse.py query    # times the subgraphs; seconds
 
+Gaps go to standard error; add 2>/dev/null to see the figures alone.
 HOPLENS_TEST_CLICKHOUSE names a server whose cluster is called `test`. Needs duckdb.
 """
 

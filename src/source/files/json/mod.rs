@@ -9,6 +9,7 @@ use std::borrow::Cow;
 use std::fmt;
 
 use anyhow::{Error, Result, anyhow, bail};
+use memchr::memchr_iter;
 use serde::Deserialize;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, Deserializer, MapAccess, SeqAccess, Visitor};
@@ -22,8 +23,19 @@ pub const CUT_OFF: &str = "the JSON breaks off here; the download or copy may be
 const TELLING_KEYS: [&str; 6] =
     ["\"vin\"", "\"vout\"", "\"inputs\"", "\"outputs\"", "\"tx\"", "\"txs\""];
 
+/// An empty object takes three bytes of text and hundreds of memory. No block comes near these.
+const MAX_OBJECTS: usize = 1_000_000;
+const MAX_VALUES: usize = 20_000_000;
+
 /// Any number of records and lists of records, which begin on line `line` of their file.
 pub fn parse(bytes: &[u8], line: usize) -> Result<Records> {
+    let exceeds = |limit, marks: &[u8]| {
+        bytes.len() > 2 * limit
+            && marks.iter().map(|&mark| memchr_iter(mark, bytes).count()).sum::<usize>() > limit
+    };
+    if exceeds(MAX_OBJECTS, b"{[") || exceeds(MAX_VALUES, b",") {
+        bail!("line {line}: a record has more members than any block could");
+    }
     // Checking the whole text once is far quicker than letting the parser check each string.
     let text = str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::from);
     let mut records = Records::default();

@@ -93,9 +93,11 @@ fn a_cut_off_gzip_file_is_an_error() {
 }
 
 #[test]
-fn zeros_and_bottomless_nesting_are_refused() {
+fn zeros_crowds_and_bottomless_nesting_are_refused() {
     assert!(refusal(read_bytes(&gzip(&vec![0; 1 << 20]))).contains("neither Parquet nor JSON"));
     assert!(refusal(read_bytes(&[b"{\"txs\":", &[b'['; 2 << 20][..]].concat())).contains("line 1"));
+    let crowded = format!("{{\"tx\":[{}{{}}]}}", "{},".repeat(1_000_000));
+    assert!(refusal(read_bytes(crowded.as_bytes())).contains("more members than any block"));
     let deep = format!("{}{}", "{\"txs\":[".repeat(500), "]}".repeat(500));
     assert!(refusal(read_bytes(deep.as_bytes())).contains("recursion limit"));
 }
