@@ -1,6 +1,7 @@
 //! Settings: the compiled-in `config.toml`, overlaid with the user's.
 
 mod communities;
+mod eval;
 mod labels;
 mod models;
 mod network;
@@ -50,6 +51,8 @@ pub struct Config {
     #[serde(default, deserialize_with = "models::checked")]
     pub models: Vec<Model>,
     pub ask: Asking,
+    pub classifiers: crate::classify::Settings,
+    pub eval: eval::Evaluating,
     pub trace: trace::Tracing,
     pub known_windows: Vec<Window>,
     pub model_servers: Vec<Server>,

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::references::{Example, Material};
 use super::task::{classify_schema, overview_schema};
-use super::{Prompt, Quiz, Shot, Shots, Task, Templates, anonymous, facts};
+use super::{Baseline, Prompt, Quiz, Shot, Shots, Task, Templates, anonymous, facts};
 use crate::chain::Gap;
 use crate::features::{Column, spelled};
 use crate::format::{self, Format, Rendered, Subject};
@@ -48,6 +48,7 @@ pub struct Composer {
     brief: Brief,
     facts: Vec<String>,
     samplers: Vec<Sampler>,
+    baseline: Option<Baseline>,
 }
 
 /// The size of a prompt.
@@ -73,7 +74,13 @@ impl Composer {
             query,
             brief,
             facts,
+            baseline: None,
         }
+    }
+
+    /// Its prompts then carry the classifier's answer.
+    pub fn beside(self, baseline: Option<Baseline>) -> Self {
+        Self { baseline, ..self }
     }
 
     fn subgraph(&self) -> &Arc<Subgraph> {
@@ -146,6 +153,7 @@ impl Composer {
             gaps,
             features: features.iter().map(|(column, value)| (column.name.into(), *value)).collect(),
             quiz: None,
+            baseline: self.baseline.clone(),
         })
     }
 
@@ -199,6 +207,7 @@ impl Composer {
             gaps,
             features: Vec::new(),
             quiz,
+            baseline: self.baseline.clone(),
         })
     }
 

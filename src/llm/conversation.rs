@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::{Chat, Consensus, Prompt, Reading, Reply, Shots, Status, Task, without_identifiers};
+use super::{
+    Baseline, Chat, Consensus, Prompt, Reading, Reply, Shots, Status, Task, without_identifiers,
+};
 use crate::chain::Gap;
 use crate::format::{self, Format};
 use crate::store::case::Entry;
@@ -26,6 +28,7 @@ pub struct Conversation {
     /// The address or txid of each node, where the graph knows it.
     pub identifiers: BTreeMap<NodeId, String>,
     pub features: Vec<(String, f64)>,
+    pub baseline: Option<Baseline>,
     /// The whole subgraph, in the compact format.
     graph: String,
 }
@@ -71,6 +74,7 @@ impl Conversation {
             turns: vec![Turn::default()],
             identifiers: identifiers.collect(),
             features: prompt.features.clone(),
+            baseline: prompt.baseline.clone(),
             graph: format::render(&Sample::whole(subgraph.clone()), Format::Compact).into_text(),
         }
     }

@@ -4,6 +4,7 @@
 //! [`Prompt::read`] checks that against the graph.
 
 pub mod answer;
+mod baseline;
 mod chat;
 mod checks;
 mod client;
@@ -30,6 +31,7 @@ mod templates;
 mod transcript;
 
 pub use answer::Guess;
+pub use baseline::Baseline;
 pub use chat::{Chat, Message, Role};
 use checks::check;
 pub use checks::{Citation, Verdict};

@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::answer::{json_in, ranking, readable};
-use super::{Chat, Quiz, Reading, Reply, Status, Task, check};
+use super::{Baseline, Chat, Quiz, Reading, Reply, Status, Task, check};
 use crate::chain::{Gap, Name};
 use crate::label::Class;
 use crate::subgraph::{Sample, Subgraph};
@@ -24,6 +24,8 @@ pub struct Prompt {
     /// The query's features that are shown.
     pub features: Vec<(String, f64)>,
     pub quiz: Option<Quiz>,
+    /// It is shown beside the replies, and never sent.
+    pub baseline: Option<Baseline>,
 }
 
 /// The references in a prompt.

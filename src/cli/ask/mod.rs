@@ -12,7 +12,7 @@ use super::source::SourceArgs;
 use crate::chain::Gap;
 use crate::config::Choice;
 use crate::label::Class;
-use crate::llm::{Client, Composer, Conversation, Prompt, Shots, Status, Task};
+use crate::llm::{Baseline, Client, Composer, Conversation, Prompt, Shots, Status, Task};
 use crate::progress::Progress;
 use crate::subgraph::Reach;
 use crate::workflow::ask::{self, Event, Quote, Request, sets};
@@ -57,7 +57,7 @@ pub struct Args {
     /// How references are picked
     #[arg(long, ignore_case = true)]
     choice: Option<Choice>,
-    /// Print the prompt, and contact no model
+    /// Print the prompt and the classic classifier's answer, and contact no model
     #[arg(long)]
     dry_run: bool,
     #[command(flatten)]
@@ -78,6 +78,7 @@ struct Asked<'a> {
     missing_classes: Vec<Class>,
     gaps: &'a [Gap],
     models: &'a [Quote],
+    classifier: Option<&'a Baseline>,
     #[serde(flatten)]
     replies: Replies<'a>,
 }
@@ -98,6 +99,9 @@ impl Args {
         let (prompt, quotes) =
             output.with_progress(|progress| self.sized(&context, &composer, &clients, progress))?;
         let outcome = describe(&prompt, &quotes, output);
+        if let Some(baseline) = prompt.baseline.as_ref().filter(|_| self.dry_run) {
+            output.note(baseline.to_string());
+        }
         let conversation = match self.dry_run {
             true => None,
             false => Some(self.converse(&context, subject, &prompt, &clients, output)?),
@@ -112,6 +116,7 @@ impl Args {
             missing_classes: prompt.shots.missing_classes(),
             gaps: &prompt.gaps,
             models: &quotes,
+            classifier: prompt.baseline.as_ref(),
             replies: conversation.as_ref().map(Replies::of).unwrap_or_default(),
         };
         output.print(&asked, || {

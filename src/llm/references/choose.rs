@@ -54,8 +54,17 @@ pub enum Material {
     Features(Vec<(&'static Column, f64)>),
 }
 
+/// What a classic classifier learns from.
+#[derive(Debug, Clone)]
+pub struct Points {
+    pub rows: Vec<(Class, Vec<f64>)>,
+    /// The references that could not be read, each by name.
+    pub problems: Vec<String>,
+}
+
 impl Material {
-    fn point(&self) -> Vec<f64> {
+    /// Its features, or a graph's nine figures.
+    pub fn point(&self) -> Vec<f64> {
         match self {
             Self::Graph(graph) => Profile::of(graph).point(),
             Self::Features(features) => features.iter().map(|(_, value)| *value).collect(),
@@ -85,11 +94,7 @@ impl Profile {
 impl ReferenceSet {
     pub fn choose(&self, choosing: &Choosing, progress: &Progress) -> Result<Chosen> {
         let from_features = matches!(choosing.query, Material::Features(_));
-        let is_own = |address: &Name| choosing.wallet.contains(address);
-        let candidates = self.references.iter().filter(|reference| {
-            reference.serves(from_features) && !reference.address.as_ref().is_some_and(is_own)
-        });
-        let (mut candidates, mut chosen) = (candidates.collect_vec(), Chosen::default());
+        let (mut candidates, mut chosen) = (self.candidates(choosing), Chosen::default());
         match choosing.choice {
             Choice::Random => {
                 candidates.shuffle(&mut Xoshiro256PlusPlus::seed_from_u64(choosing.rng_seed))
@@ -127,6 +132,37 @@ impl ReferenceSet {
         chosen.examples.sort_by_key(|example| (example.rank, example.class));
         Ok(chosen)
     }
+
+    /// The figures of a random choice. Those of graph files are remembered.
+    pub fn points(&self, choosing: &Choosing, progress: &Progress) -> Result<Points> {
+        let (mut candidates, mut taken) = (self.candidates(choosing), [0; Class::ALL.len()]);
+        candidates.shuffle(&mut Xoshiro256PlusPlus::seed_from_u64(choosing.rng_seed));
+        candidates.retain(|reference| {
+            taken[reference.class as usize] += 1;
+            taken[reference.class as usize] <= choosing.per_class
+        });
+        let from_features = matches!(choosing.query, Material::Features(_));
+        let point = |reference: &Reference| match reference.address {
+            Some(_) if !choosing.wallet.is_empty() => reference.point(from_features).map(Some),
+            _ => Ok(reference.example(0, choosing)?.map(|example| example.material.point())),
+        };
+        let rows = candidates.into_par_iter().map(|reference| {
+            progress.check()?;
+            Ok(point(reference).map(|point| Some((reference.class, point?))))
+        });
+        let rows: Vec<Result<_>> = rows.collect::<Result<_>>()?;
+        let (rows, faults): (_, Vec<_>) = rows.into_iter().flatten_ok().partition_result();
+        Ok(Points { rows, problems: faults.iter().map(|error| format!("{error:#}")).collect() })
+    }
+
+    fn candidates(&self, choosing: &Choosing) -> Vec<&Reference> {
+        let from_features = matches!(choosing.query, Material::Features(_));
+        let is_own = |address: &Name| choosing.wallet.contains(address);
+        let candidates = self.references.iter().filter(|reference| {
+            reference.serves(from_features) && !reference.address.as_ref().is_some_and(is_own)
+        });
+        candidates.collect()
+    }
 }
 
 impl Reference {
@@ -138,7 +174,7 @@ impl Reference {
         }
     }
 
-    fn material(&self, from_features: bool) -> Result<Material> {
+    pub fn material(&self, from_features: bool) -> Result<Material> {
         let material = match from_features {
             true => self.features.as_ref().and_then(Features::table_2).map(Material::Features),
             false => self.graph.as_ref().map(Graph::load).transpose()?.map(Material::Graph),

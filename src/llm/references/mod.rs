@@ -16,9 +16,9 @@ use crate::features::{self, Features};
 use crate::label::Class;
 use crate::source::graph_file;
 use crate::subgraph::{self, Reach, Subgraph};
-pub use choose::{Choosing, Chosen, Example, Material};
+pub use choose::{Choosing, Chosen, Example, Material, Points};
 pub use folder::{MANIFEST, Record};
-pub use rows::{Row, Rows};
+pub use rows::{Row, Rows, number};
 pub use save::Draft;
 
 #[derive(Debug, Clone)]

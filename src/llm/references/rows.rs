@@ -174,7 +174,7 @@ impl Row<'_> {
 }
 
 /// Spreadsheets in many countries write a decimal comma.
-fn number(cell: &str) -> Result<f64> {
+pub fn number(cell: &str) -> Result<f64> {
     let value = match cell.split_once(',') {
         None => cell.parse(),
         Some((whole, fraction)) => {

@@ -5,21 +5,24 @@ use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Position, Rect};
 use ratatui::style::Stylize;
 use ratatui::text::{Line, Span, Text};
+use ratatui::widgets::Padding;
 
 use super::column::{Column, verdict_style};
 use super::{Ask, Focus};
-use crate::llm::{Citation, Client, Conversation, Status, Verdict};
+use crate::llm::{Baseline, Citation, Client, Conversation, Status, Verdict};
 use crate::text::{abbreviated, date_time, plain_line};
 use crate::tui::action::Common;
 use crate::tui::layers::Layers;
 use crate::tui::session::find;
 use crate::tui::shell::Shell;
 use crate::tui::theme;
-use crate::tui::widgets::{clip, spread, wrap};
+use crate::tui::widgets::{clip, framed, pane, spread, wrap};
 use crate::workflow::ask;
 
 /// Columns that would be narrower become tabs.
 const NARROWEST: u16 = 36;
+/// The classifier's column. Where it would crowd out a model's, it is a row.
+const BASELINE_WIDTH: u16 = 26;
 
 #[derive(Default)]
 pub(super) struct Replies {
@@ -143,9 +146,12 @@ impl Replies {
         above.extend(
             (visible < self.columns.len()).then(|| clip(self.tabs(conversation), area.width)),
         );
-        let mut below = verdicts(conversation, area.width);
+        let has_room = usize::from(area.width.saturating_sub(BASELINE_WIDTH) / NARROWEST)
+            >= self.columns.len();
+        let baseline = conversation.baseline.as_ref();
+        let mut below = verdicts(conversation, baseline.filter(|_| !has_room), area.width);
         below.push(clip(self.citation_row(conversation, shell), area.width));
-        let [top, middle, bottom] = Layout::vertical([
+        let [top, mut middle, bottom] = Layout::vertical([
             Constraint::Length(above.len() as u16),
             Constraint::Min(4),
             Constraint::Length(below.len() as u16),
@@ -153,6 +159,12 @@ impl Replies {
         .areas(area);
         frame.render_widget(Text::from(above), top);
         frame.render_widget(Text::from(below), bottom);
+        if let Some(baseline) = baseline.filter(|_| has_room) {
+            let [models, side] =
+                Layout::horizontal([Constraint::Fill(1), BASELINE_WIDTH.into()]).areas(middle);
+            draw_baseline(frame, side, baseline);
+            middle = models;
+        }
         let places = Layout::horizontal(vec![Constraint::Fill(1); visible]).split(middle);
         for ((at, column), place) in
             self.columns.iter_mut().enumerate().skip(self.first_visible).zip(places.iter())
@@ -247,11 +259,24 @@ fn indented(mut line: Line<'static>) -> Line<'static> {
     line
 }
 
-/// Where the models agree, once one has answered.
-fn verdicts(conversation: &Conversation, width: u16) -> Vec<Line<'static>> {
+fn draw_baseline(frame: &mut Frame, area: Rect, baseline: &Baseline) {
+    let inside = framed(frame, area, pane(Baseline::NAME, false).padding(Padding::horizontal(1)));
+    let mut text: Text =
+        (1..).zip(baseline.votes()).map(|(at, vote)| format!("{at}. {vote}")).collect();
+    text.extend([Line::default(), Line::styled(baseline.basis(), theme::MUTED)]);
+    frame.render_widget(Text::from(wrap(text, inside.width)), inside);
+}
+
+/// Where the models agree, once one has answered, and what the classifier says.
+fn verdicts(
+    conversation: &Conversation,
+    baseline: Option<&Baseline>,
+    width: u16,
+) -> Vec<Line<'static>> {
     let consensus = conversation.consensus().filter(|_| !conversation.turns[0].answers.is_empty());
     let lines = consensus
         .map(|consensus| Line::from(plain_line(&consensus.to_string()).into_owned()).bold());
+    let lines = lines.into_iter().chain(baseline.map(|baseline| baseline.to_string().into()));
     wrap(Text::from_iter(lines), width.saturating_sub(2)).into_iter().map(indented).collect()
 }
 

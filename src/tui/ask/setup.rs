@@ -82,6 +82,7 @@ impl Ask {
             vec![Line::from(vec![shots.summary().into(), Span::styled(how, theme::MUTED)])];
         rows.extend(draft.extraction.clone().map(|note| Span::styled(note, theme::MUTED).into()));
         rows.extend(shots.warning().map(theme::warning));
+        rows.extend(draft.prompt.baseline.as_ref().map(|baseline| baseline.to_string().into()));
         if let skipped @ 1.. = self.drafting.problems().count() {
             let key = shell.keys.key(Global::Gaps);
             rows.push(theme::warning(format!(

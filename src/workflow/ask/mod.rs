@@ -9,14 +9,16 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use anyhow::{Context as _, Result, ensure};
+use itertools::Itertools;
 
 use super::Context;
 use super::explore::{self, Exploration, Target};
 use crate::chain::Name;
+use crate::classify::{Learner, Trainer};
 use crate::config::Choice;
 use crate::format::Format;
-use crate::llm::references::{Choosing, Chosen, Material, ReferenceSet};
-use crate::llm::{Brief, Composer, Query, Task, Templates};
+use crate::llm::references::{Choosing, Chosen, Material, Points, ReferenceSet};
+use crate::llm::{Baseline, Brief, Composer, Query, Task, Templates};
 use crate::progress::Progress;
 use crate::subgraph::{NodeId, Reach, Sample};
 use crate::text::counted;
@@ -110,7 +112,7 @@ pub fn prepare(
         None => Material::Graph(query.sampler.subgraph().clone()),
     };
     let chosen = set.map(|set| choose(context, exploration, &material, set, request, progress));
-    let chosen = chosen.transpose()?.unwrap_or_default();
+    let (chosen, baseline) = chosen.transpose()?.unwrap_or_default();
     let brief = Brief {
         task,
         question: request.question.clone(),
@@ -120,10 +122,10 @@ pub fn prepare(
         examples: chosen.examples,
     };
     let problems =
-        set.iter().flat_map(|set| &set.problems).cloned().chain(chosen.problems).collect();
+        set.iter().flat_map(|set| &set.problems).cloned().chain(chosen.problems).unique().collect();
     Ok(Prepared {
         nearest_class: chosen.nearest_class,
-        composer: Composer::new(templates(context)?.into(), query, brief),
+        composer: Composer::new(templates(context)?.into(), query, brief).beside(baseline),
         extraction,
         problems,
     })
@@ -160,6 +162,7 @@ fn query(
     })
 }
 
+/// The references for the prompt and, for a classification, what a forest makes of the query.
 fn choose(
     context: &Context,
     exploration: &Exploration,
@@ -167,7 +170,7 @@ fn choose(
     set: &ReferenceSet,
     request: &Request,
     progress: &Progress,
-) -> Result<Chosen> {
+) -> Result<(Chosen, Option<Baseline>)> {
     progress.stage("Choosing references", 0);
     let settings = &context.config.ask;
     let usual = if request.from_features {
@@ -182,7 +185,20 @@ fn choose(
         query,
         wallet: &wallet(&context.config.wallet_rules([]), exploration),
     };
-    set.choose(&choosing, progress)
+    let mut chosen = set.choose(&choosing, progress)?;
+    if request.task != Task::Classify {
+        return Ok((chosen, None));
+    }
+    let settings = &context.config.classifiers;
+    let per_class = settings.ask_per_class.get();
+    let Points { rows, problems } = set.points(&Choosing { per_class, ..choosing }, progress)?;
+    chosen.problems.extend(problems);
+    if rows.iter().map(|(class, _)| class).all_equal() {
+        return Ok((chosen, None));
+    }
+    let trainer = Trainer { settings, rng_seed: context.config.rng_seed, progress };
+    let ranking = trainer.rank_rows(Learner::Forest, &rows, &[query.point()])?;
+    Ok((chosen, Some(Baseline::new(ranking.into_iter().flatten(), rows.len()))))
 }
 
 /// The seed, and the addresses that its ledger shows to be in its wallet.

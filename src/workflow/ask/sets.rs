@@ -74,7 +74,7 @@ pub fn usual_for(
     }
 }
 
-pub(super) fn check_fit_for(set: &ReferenceSet, simulated: bool, request: &Request) -> Result<()> {
+pub fn check_fit_for(set: &ReferenceSet, simulated: bool, request: &Request) -> Result<()> {
     let name = &set.name;
     ensure!(
         simulated || !set.manifest.simulated,
