@@ -89,6 +89,12 @@ impl<'a> Summary<'a> {
     pub fn text(&self) -> String {
         let simulated = if self.simulated { ", simulated" } else { "" };
         let modularity = if self.kind == Kind::Overlapping { " (overlapping)" } else { "" };
+        let found = match self.communities {
+            0 => "none found".into(),
+            count => {
+                format!("{}; the largest has {}", grouped(count), counted(self.largest, "node"))
+            }
+        };
         let figures = [
             (
                 "Graph",
@@ -99,14 +105,7 @@ impl<'a> Summary<'a> {
                 ),
             ),
             ("Method", format!("{}, {}", self.method, duration(self.detect_seconds))),
-            (
-                "Communities",
-                format!(
-                    "{}; the largest has {}",
-                    grouped(self.communities),
-                    counted(self.largest, "node")
-                ),
-            ),
+            ("Communities", found),
             ("Cut off", format!("{} with zero conductance", grouped(self.cut_off))),
             ("Modularity", format!("{}{modularity}", measure(self.modularity))),
             ("Mean conductance", measure(self.mean_conductance)),

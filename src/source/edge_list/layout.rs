@@ -54,7 +54,9 @@ impl Layout {
         let numbered = lines[first..].iter().any(|line| is_numbered(line, columns));
         // Among names a space may be part of one, but among numbers tabs and spaces get mixed.
         let spaced = |&separator: &char| separator == '\t' && numbered && heading.is_none();
-        let separator = separator_of(line).filter(|separator| !spaced(separator));
+        let headed = heading.and_then(|(at, _)| separator_of(lines[at]));
+        let separator = headed.filter(|&separator| line.contains(separator)).or(separator_of(line));
+        let separator = separator.filter(|separator| !spaced(separator));
         let guessed =
             (heading.is_none() && first > 0).then(|| Lines::new(text).of(lines[first - 1]));
         let width = cells(line, separator).count();
@@ -87,7 +89,7 @@ impl Layout {
             }
             width += 1;
         }
-        if ends.iter().any(|end| end.is_empty()) {
+        if ends.iter().any(|end| end.is_empty() || is_spreadsheet_error(end)) {
             return Err(format!("an edge needs two nodes, not `{}`", abbreviated(line.trim())));
         }
         if width != self.width {
@@ -103,7 +105,28 @@ impl Layout {
 
 fn is_blank(line: &str) -> bool {
     let first = line.bytes().find(|byte| !b" \t,;|\"\x1a".contains(byte));
-    matches!(first, None | Some(b'#' | b'%'))
+    match first {
+        Some(b'#') => !is_spreadsheet_error(line),
+        _ => matches!(first, None | Some(b'%' | b'`')),
+    }
+}
+
+/// Such a cell looks like a comment, or like a name, but stands where a node was lost.
+fn is_spreadsheet_error(text: &str) -> bool {
+    let errors = ["#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!"];
+    text.starts_with('#') && errors.iter().any(|error| text.starts_with(error))
+}
+
+/// Also as pandas and NumPy write one, `7.0` or `7.000000e+00`, unless digits were rounded away
+/// or the point may mark thousands.
+pub fn whole_number(cell: &str) -> Option<u64> {
+    cell.parse().ok().or_else(|| {
+        let number =
+            cell.parse().ok().filter(|x: &f64| x.fract() == 0.0 && (0.0..1e15).contains(x))?;
+        let digits = cell.split(['e', 'E']).next()?.bytes().filter(u8::is_ascii_digit).count();
+        let exact = number < 10f64.powi(digits as i32) && !cell.ends_with(".000");
+        exact.then_some(number as u64)
+    })
 }
 
 fn separator_of(line: &str) -> Option<char> {
@@ -130,7 +153,7 @@ fn cells(line: &str, separator: Option<char>) -> impl Iterator<Item = &str> {
 }
 
 fn is_number(cell: &str) -> bool {
-    cell.parse::<u64>().is_ok()
+    cell.starts_with(|c: char| c.is_ascii_digit()) && cell.parse::<f64>().is_ok()
 }
 
 fn is_numbered(line: &str, columns: [usize; 2]) -> bool {

@@ -16,7 +16,7 @@ use rayon::prelude::*;
 use super::table::{self, Document, Lines};
 use crate::community::Graph;
 use crate::progress::Progress;
-use layout::Layout;
+use layout::{Layout, whole_number};
 
 const PIECE_BYTES: usize = 1 << 20;
 
@@ -49,7 +49,7 @@ impl EdgeList {
         let (layout, start) = Layout::of(&text)?;
         let notes = layout.notes();
         let (names, edges) = if layout.numbered {
-            let pairs = pairs(&text, start, &layout, |cell| cell.parse().ok())?;
+            let pairs = pairs(&text, start, &layout, whole_number)?;
             drop(text);
             let (numbers, edges) = numbered_by_table(&pairs).unwrap_or_else(|| numbered(&pairs));
             (Names::Numbers(numbers), edges)

@@ -21,6 +21,7 @@ fn a_list_reads_the_same_however_it_was_saved() {
         "Source,Target\n1,2\n,\n2, 10\n",
         "Payments of 26 January\n\n\"FROM\";\"TO\";\"BTC\"\n\"1\";\"2\";0,5\n\"2\";\"10\";1\n",
         ",weight,source,target\n0,7,1,2\n1,7,2,10\n",
+        "```\n1.0 2.0\n2.000000e+00 1.000000e+01\n```\n",
         "left|right\n1|2\n2|10\n",
         "Day 26 of January\n1 2\n2 10\n",
         "1 2 {}\n2 10 {'weight': 3, 'kind': 'a'}\n",
@@ -52,6 +53,9 @@ fn a_bad_line_is_refused_with_its_number() {
         ("7\n2 3\n", "line 1: an edge needs two nodes, not `7`"),
         ("1 2\n-2 3\n", "line 2: `-2` is not a node's number"),
         ("1,2\n2,\n", "line 2: an edge needs two nodes, not `2,`"),
+        ("1,2\n#N/A,3\n", "line 2: an edge needs two nodes, not `#N/A,3`"),
+        ("1.000 2\n", "line 1: `1.000` is not a node's number"),
+        ("1 2\n2 1.2E+11\n", "line 2: `1.2E+11` is not a node's number"),
         ("1 2\n2 3 4\n", "line 2: it has 3 columns, but the first edge has 2"),
     ] {
         assert_eq!(refusal(text), expected);
