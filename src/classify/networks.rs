@@ -32,7 +32,7 @@ pub(super) fn mlp(
 }
 
 /// A reduced SVM: each class against the rest, by squared hinge loss on an RBF kernel. smartcore's
-/// solver takes cubic time, which is too long from some hundred rows on.
+/// solver takes seconds for each pair of classes that has a thousand rows.
 pub(super) fn svm(
     trainer: &Trainer,
     rows: &Rows,

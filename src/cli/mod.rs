@@ -5,6 +5,7 @@ pub mod clusters;
 mod communities;
 mod completions;
 mod doctor;
+mod eval;
 mod features;
 pub mod graph;
 mod inspect;
@@ -57,6 +58,7 @@ enum Command {
     Features(features::Args),
     References(references::Args),
     Ask(ask::Args),
+    Eval(eval::Args),
     Clusters(clusters::Args),
     Communities(communities::Args),
     Triage(triage::Args),
@@ -115,6 +117,7 @@ impl Command {
             Command::Tokens(args) => args.run(context, output),
             Command::Features(args) => args.run(context, output),
             Command::Ask(args) => args.run(context, output),
+            Command::Eval(args) => args.run(context, output),
             Command::Clusters(args) => args.run(context, output),
             Command::Communities(args) => args.run(context, output),
             Command::References(args) => args.run(context, output),

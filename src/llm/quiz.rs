@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::{IndexedRandom, IteratorRandom, SliceRandom};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::facts::{Measure, some_of};
@@ -31,7 +31,7 @@ struct Item {
 }
 
 /// One answer against the truth.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Mark {
     /// As in the paper's table 1, such as `global_in_degree` or `node_special_info_t`.
     pub measure: String,

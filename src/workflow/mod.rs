@@ -11,6 +11,7 @@ pub mod community_plots;
 pub mod comparison;
 mod context;
 pub mod doctor;
+pub mod eval;
 pub mod explore;
 pub mod features;
 pub mod inspect;

@@ -42,8 +42,11 @@ impl Axis {
         value.is_finite() && (self.kind != Kind::Logarithmic || value > 0.0)
     }
 
-    pub(super) fn name_count(&self) -> usize {
-        if let Kind::Names(names) = &self.kind { names.len() } else { 0 }
+    /// In pixels, for its names to stand side by side.
+    pub(super) fn names_width(&self) -> u32 {
+        let Kind::Names(names) = &self.kind else { return 0 };
+        let longest = names.iter().map(|name| name.chars().count()).max().unwrap_or(0);
+        (names.len() * 8 * longest.clamp(15, 40)) as u32
     }
 
     pub(super) fn spanning(&self, values: impl Iterator<Item = f64>) -> Scale<'_> {

@@ -1,6 +1,7 @@
 //! Line, scatter and bar plots as SVG.
 
 mod axis;
+mod matrix;
 
 use anyhow::Result;
 use itertools::Itertools;
@@ -9,6 +10,7 @@ use plotters::prelude::*;
 
 use crate::text::plain_line;
 pub use axis::Axis;
+pub use matrix::Matrix;
 
 const FONT: &str = "sans-serif";
 const HEIGHT: u32 = 480;
@@ -90,7 +92,7 @@ impl Plot {
     pub fn svg(&self) -> Result<String> {
         let mut svg = String::new();
         let legend = if self.series.iter().all(|s| s.name.is_empty()) { 0 } else { LEGEND_WIDTH };
-        let width = (120 * self.x.name_count() as u32).max(720);
+        let width = self.x.names_width().max(720);
         let height = HEIGHT + NOTE_HEIGHT * self.notes.len() as u32;
         {
             let page =
@@ -100,9 +102,7 @@ impl Plot {
             let (chart, side) = top.split_horizontally(width);
             self.draw_chart(&chart)?;
             self.draw_legend(&side)?;
-            for (y, note) in (0..).step_by(NOTE_HEIGHT as usize).zip(&self.notes) {
-                foot.draw(&Text::new(label(note), (16, y), (FONT, 14).into_font().color(&GREY)))?;
-            }
+            draw_notes(&foot, &self.notes)?;
             page.present()?;
         }
         Ok(svg)
@@ -180,6 +180,13 @@ impl Plot {
         }
         Ok(())
     }
+}
+
+fn draw_notes(area: &Area, notes: &[String]) -> Result<()> {
+    for (y, note) in (0..).step_by(NOTE_HEIGHT as usize).zip(notes) {
+        area.draw(&Text::new(label(note), (16, y), (FONT, 14).into_font().color(&GREY)))?;
+    }
+    Ok(())
 }
 
 fn label(text: impl AsRef<str>) -> String {
