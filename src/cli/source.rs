@@ -1,11 +1,13 @@
 //! The flags that choose where transactions come from.
 
 use std::ops::Deref;
+use std::path::PathBuf;
 
 use anyhow::Result;
 
 use super::output::{Output, Usage};
 use crate::source::{CacheUse, Source, Span};
+use crate::store::case::Case;
 use crate::workflow::Context;
 use crate::workflow::source::{self, Options};
 
@@ -58,14 +60,16 @@ impl SourceArgs {
     pub fn open<'a>(&self, context: &Context, output: &'a Output) -> Result<Noted<'a>> {
         let options = self.required(context)?;
         let source = output.with_progress(|progress| source::open(context, &options, progress))?;
-        Ok(Noted { source, output })
+        Ok(Noted { source, output, case_file: context.case_file.clone() })
     }
 }
 
 /// A source whose notes, such as the age of cached replies, are printed when the command ends.
+/// What it read then goes into the case, if the command made one.
 pub struct Noted<'a> {
     source: Source,
     output: &'a Output,
+    case_file: Option<PathBuf>,
 }
 
 impl Deref for Noted<'_> {
@@ -78,6 +82,12 @@ impl Deref for Noted<'_> {
 
 impl Drop for Noted<'_> {
     fn drop(&mut self) {
+        if let Some(path) = self.case_file.as_deref().filter(|path| path.exists())
+            && let Some(keep) = self.source.originals().take()
+            && let Err(error) = Case::open(path).and_then(|case| keep(&case))
+        {
+            self.output.note(format!("warning: the case lacks the source's originals: {error:#}"));
+        }
         for note in self.source.notes() {
             self.output.note(format!("note: {note}"));
         }

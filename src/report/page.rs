@@ -86,6 +86,7 @@ impl Report {
             ("pins", case.all::<Pin>()?.into_iter().map(|saved| saved.key).collect()),
             ("excluded", case.all::<ExcludedMerge>()?.into_iter().map(|saved| saved.key).collect()),
             ("requests", work::requests(&sent)),
+            ("originals", work::originals(&case.all()?)),
         ]);
         Ok(report)
     }

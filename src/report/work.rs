@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use crate::http::Sent;
 use crate::llm::{Answer, Conversation, Turn};
+use crate::store::case::{Original, Saved};
 use crate::text::{counted, date_time, grouped};
 use crate::triage::{Listing, Queue, Row, Work};
 
@@ -90,5 +91,20 @@ pub(super) fn requests(sent: &[Sent]) -> Value {
         "hosts": hosts.collect_vec(),
         "listed": listed.collect_vec(),
         "more": super::more(sent.len(), LISTED_REQUESTS, "request"),
+    })
+}
+
+pub(super) fn originals(originals: &[Saved<Original>]) -> Value {
+    let listed = originals.iter().take(LISTED_REQUESTS).map(|Saved { value: original, .. }| {
+        json!({
+            "time": date_time(original.time),
+            "what": format!("{}: {}", original.origin, original.what),
+            "sha256": original.sha256,
+            "kept": if original.copied { "in the case" } else { "hash only" },
+        })
+    });
+    json!({
+        "listed": listed.collect_vec(),
+        "more": super::more(originals.len(), LISTED_REQUESTS, "original"),
     })
 }

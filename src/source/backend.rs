@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::Span;
+use super::{Originals, Span};
 use crate::chain::{Gap, Name, Parent, Records, Txid};
 use crate::http::Allowance;
 use crate::progress::Progress;
@@ -44,6 +44,11 @@ pub trait Backend: Send + Sync {
     /// For `doctor`: that it answers, and serves the main network. Gives the tip.
     fn check(&self, job: &Job) -> Result<u32> {
         self.tip(job)
+    }
+
+    /// Where it puts the replies that loads use, if it keeps them.
+    fn originals(&self) -> Originals {
+        Originals::default()
     }
 
     /// What this load lacks beyond its shortfalls.

@@ -9,6 +9,7 @@ mod grow;
 pub mod labels;
 mod load;
 mod opened;
+mod originals;
 mod remote;
 mod shortfalls;
 mod span;
@@ -19,6 +20,7 @@ pub use backend::Shortfall;
 pub use grow::Reach;
 pub use load::Load;
 pub use opened::{Server, Source};
+pub use originals::Originals;
 pub use remote::Remote;
 pub use span::{Span, seconds_of};
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 
 use super::backend::{Backend, Job};
-use super::{Load, Span};
+use super::{Load, Originals, Span};
 use crate::chain::{Ledger, Records};
 use crate::config::{Config, Loading};
 use crate::http::Allowance;
@@ -18,6 +18,7 @@ pub(super) struct Opened {
     name: String,
     host: Option<String>,
     notes: Vec<String>,
+    originals: Originals,
     /// What the files, the demo or the span hold.
     pub ledger: Arc<Ledger>,
     /// The server that a load asks for more.
@@ -79,6 +80,10 @@ impl Source {
         self.0.host.as_slice()
     }
 
+    pub fn originals(&self) -> &Originals {
+        &self.0.originals
+    }
+
     pub fn is_simulated(&self) -> bool {
         self.0.ledger.coverage().simulated
     }
@@ -131,6 +136,7 @@ impl Opened {
             name,
             host: server.as_ref().map(|server| server.backend.host()),
             notes: Vec::new(),
+            originals: server.as_ref().map(|server| server.backend.originals()).unwrap_or_default(),
             ledger: Arc::new(Ledger::new(records)),
             budget: server.as_ref().and_then(|server| server.budget),
             backend: server.map(|server| server.backend),

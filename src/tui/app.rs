@@ -111,7 +111,7 @@ impl App {
 
     /// Applies deferred updates, and brings the shown screen up to date.
     pub(super) fn settle(&mut self) {
-        self.shell.session.log_sent(&self.shell.context.http);
+        self.shell.session.log_traffic(&self.shell.context.http);
         loop {
             while let Some(update) = self.shell.deferred.pop_front() {
                 update(self);

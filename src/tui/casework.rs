@@ -9,7 +9,7 @@ use super::modal::{Pager, Prompt};
 use super::shell::Shell;
 use super::start::Start;
 use crate::http::Sent;
-use crate::store::case::{Case, EXTENSION, Note, Pin, Provenance, Seed};
+use crate::store::case::{Case, EXTENSION, Note, Original, Pin, Provenance, Seed};
 use crate::text::{abbreviated, counted, date_time};
 
 impl Shell {
@@ -93,6 +93,11 @@ fn contents(case: &Case) -> Result<Text<'static>> {
             date_time(saved.saved_at)
         )
     });
+    let originals = case.all::<Original>()?.into_iter().counts_by(|saved| saved.value.origin);
+    let originals = originals
+        .into_iter()
+        .sorted()
+        .map(|(origin, n)| format!("{} from {origin}", counted(n, "original")));
     let hosts = case.all::<Sent>()?.into_iter().counts_by(|sent| sent.value.host);
     let notes =
         case.all::<Note>()?.into_iter().map(|note| format!("{}: {}", note.key, note.value.text));
@@ -100,7 +105,7 @@ fn contents(case: &Case) -> Result<Text<'static>> {
         ("Seeds", case.all::<Seed>()?.into_iter().map(|seed| seed.key).collect_vec()),
         ("Pins", case.all::<Pin>()?.into_iter().map(|pin| pin.key).collect()),
         ("Notes", notes.collect()),
-        ("Evidence", evidence.collect()),
+        ("Evidence", evidence.chain(originals).collect()),
         (
             "Sent",
             hosts

@@ -98,7 +98,12 @@ impl Session {
         self.decisions.marker().recv_timeout(SAVE_PATIENCE).unwrap_or_default();
     }
 
-    pub(super) fn log_sent(&mut self, http: &Http) {
+    /// Hands the case what was sent, and what the source has read.
+    pub(super) fn log_traffic(&mut self, http: &Http) {
+        let source = self.source.as_ref().filter(|_| self.case.is_some());
+        if let Some(keep) = source.and_then(|source| source.originals().take()) {
+            self.save_evidence(keep);
+        }
         let requests = http.sent_since(self.requests_logged);
         if self.case.is_some() && !requests.is_empty() {
             self.requests_logged += requests.len();
@@ -107,7 +112,8 @@ impl Session {
     }
 
     pub(super) fn close_case(&mut self, http: &Http) {
-        self.log_sent(http);
+        self.log_traffic(http);
+        self.source.iter().for_each(|source| source.originals().rewind());
         if self.replay.take().is_some() {
             self.source = None;
         }
@@ -116,7 +122,7 @@ impl Session {
     }
 
     pub(super) fn finish(mut self, http: &Http) -> Result<()> {
-        self.log_sent(http);
+        self.log_traffic(http);
         self.decisions.finish().and(self.evidence.finish())
     }
 

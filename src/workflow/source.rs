@@ -95,10 +95,12 @@ pub fn open(context: &Context, options: &Options, progress: &Progress) -> Result
     let host = server.as_ref().map(|server| server.backend.host());
     let name = local.map(String::from).into_iter().chain(host).join(" + ");
     let settings = context.config.loading.clone();
-    match options.span {
-        Some(span) => Source::spanning(span, name, records, server, settings, progress),
-        None => Ok(Source::new(name, records, server, settings)),
-    }
+    let source = match options.span {
+        Some(span) => Source::spanning(span, name, records, server, settings, progress)?,
+        None => Source::new(name, records, server, settings),
+    };
+    source.originals().add_files(&paths);
+    Ok(source)
 }
 
 pub(super) fn connect(context: &Context, service: Service, options: &Options) -> Result<Server> {

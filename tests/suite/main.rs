@@ -2,6 +2,7 @@
 //!
 //! Ignored tests need real data or servers; `.ci/run` provides them.
 
+mod architecture;
 mod ask;
 mod clusters;
 mod communities;

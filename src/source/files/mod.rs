@@ -64,6 +64,11 @@ pub fn stream(
     Ok(progress.check()?)
 }
 
+/// Each file that these paths stand for, with its size in bytes.
+pub(super) fn sizes(paths: &[PathBuf]) -> Result<Vec<(PathBuf, u64)>> {
+    Ok(folder::list(paths)?.into_iter().map(|entry| (entry.path, entry.bytes)).collect())
+}
+
 /// One JSON document of any known shape, such as a server's reply.
 pub fn parse(json: &[u8]) -> Result<Records> {
     if json.trim_ascii().is_empty() {

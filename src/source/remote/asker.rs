@@ -138,7 +138,7 @@ impl<'a> Asker<'a> {
             }
             seen().insert(key);
             self.trail.oldest_ms.fetch_min(cached.fetched_ms, Relaxed);
-            return Ok((value, cached.fetched_ms / 1000));
+            return Ok((value, self.witness(&query, cached.fetched_ms / 1000, &cached.body)));
         }
         let body = self.fetch(&query).await?;
         let value = read(&body).map_err(|error| match error.downcast::<Shortfall>() {
@@ -152,7 +152,14 @@ impl<'a> Asker<'a> {
             self.link.remember(&query.subject, &query.part, &body);
             seen().insert(key);
         }
-        Ok((value, jiff::Timestamp::now().as_second()))
+        Ok((value, self.witness(&query, jiff::Timestamp::now().as_second(), &body)))
+    }
+
+    /// Offers a reply that was used to the case, and passes its time on.
+    fn witness(&self, query: &Query, time: i64, body: &[u8]) -> i64 {
+        let what = format!("{} {}", query.what, query.part).trim_end().into();
+        self.link.originals.add_reply(self.link.service.url.to_string(), what, time, body);
+        time
     }
 
     pub async fn ask<T>(

@@ -13,7 +13,7 @@ use reqwest::{Method, Url};
 use super::asker::Query;
 use crate::config::{Api, Loading, Paths, Service};
 use crate::http::{Call, Http};
-use crate::source::CacheUse;
+use crate::source::{CacheUse, Originals};
 use crate::store::cache::{Cache, Cached, Key};
 use crate::text::{counted, date_time};
 
@@ -26,6 +26,7 @@ pub(super) struct Link {
     pub lacks_chain_route: AtomicBool,
     /// Set once a history was asked for in which P2PK coins could be lacking.
     pub may_omit_keys: AtomicBool,
+    pub originals: Originals,
     cache: Cache,
     /// Tells servers apart in the cache without storing a URL, which can hold a key.
     cache_name: String,
@@ -59,6 +60,7 @@ impl Link {
             cache_use,
             lacks_chain_route: false.into(),
             may_omit_keys: false.into(),
+            originals: Originals::default(),
             cache,
             cache_trouble,
             opened_ms: Timestamp::now().as_millisecond(),

@@ -21,7 +21,7 @@ use futures_util::stream::FuturesUnordered;
 use itertools::Itertools;
 
 use super::backend::{Backend, Coin, Fetched, Job, Shortfall, Subject};
-use super::{CacheUse, Span};
+use super::{CacheUse, Originals, Span};
 use crate::chain::{Address, Gap, Parent, Records, Transaction};
 use crate::config::{Api, Loading, Paths, Service};
 use crate::http::Http;
@@ -94,6 +94,10 @@ impl Backend for Remote {
 
     fn begin(&self) -> Box<dyn Backend> {
         Box::new(Self { link: Arc::clone(&self.link), trail: Trail::default() })
+    }
+
+    fn originals(&self) -> Originals {
+        self.link.originals.clone()
     }
 
     fn refresh(&self) {

@@ -38,6 +38,24 @@ impl Entry for Provenance {
     const KIND: &'static str = "evidence";
 }
 
+/// A file or a server's reply from which transactions were read, under its hash as key.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Original {
+    /// A host, or "file".
+    pub origin: String,
+    pub what: String,
+    /// When the reply came or the file was last changed, in Unix seconds.
+    pub time: i64,
+    pub bytes: u64,
+    pub sha256: String,
+    /// Whether the case holds its bytes too.
+    pub copied: bool,
+}
+
+impl Entry for Original {
+    const KIND: &'static str = "original";
+}
+
 #[derive(Debug, Clone)]
 pub struct Evidence {
     pub provenance: Provenance,
@@ -76,6 +94,16 @@ impl Case {
             hoplens_version: env!("CARGO_PKG_VERSION").into(),
         };
         self.put(key, &provenance)
+    }
+
+    /// The first record of the same content stands, unless it lacked the bytes.
+    pub fn keep_original(&self, original: &Original, content: Option<&[u8]>) -> Result<()> {
+        let known = self.get::<Original>(&original.sha256)?;
+        if known.is_some_and(|known| known.copied || !original.copied) {
+            return Ok(());
+        }
+        content.map(|content| self.keep_bytes(content)).transpose()?;
+        self.put(&original.sha256, original)
     }
 
     pub fn evidence(&self, key: &str) -> Result<Option<Evidence>> {

@@ -16,7 +16,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub use entries::{ExcludedMerge, Note, Pin, Seed};
-pub use evidence::{Evidence, Provenance};
+pub use evidence::{Evidence, Original, Provenance};
 pub use file::EXTENSION;
 
 /// Something that a case stores, as JSON under a key. Its fields are part of the case format: add

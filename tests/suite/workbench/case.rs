@@ -1,6 +1,6 @@
 use hoplens::demo;
 use hoplens::http::Sent;
-use hoplens::store::case::{Case, Note, Pin};
+use hoplens::store::case::{Case, Note, Original, Pin};
 use hoplens::tui::headless::Headless;
 
 use super::{demo_seed, open};
@@ -83,4 +83,31 @@ fn a_graph_file_travels_inside_the_case() {
         open(&Home::new(), home.path().join("data/cases/g.hoplens").to_str().unwrap(), &[]).text(),
         before
     );
+}
+
+#[test]
+fn the_case_bundles_each_reply_and_file_as_it_came() {
+    let (home, server) = (
+        Home::new(),
+        Replay::new(Dialect::Blockstream, demo::economy().records.transactions.clone()),
+    );
+    home.write("config.toml", server.config());
+    home.text(&["show", demo_seed(), "--from", "replay", "--hops", "1", "--case", "c.hoplens"]);
+    let case = Case::open(&home.path().join("c.hoplens")).unwrap();
+    let originals = case.all::<Original>().unwrap();
+    assert_eq!(originals.len(), server.requests().len());
+    let page = originals
+        .iter()
+        .map(|saved| case.bytes(&saved.key).unwrap())
+        .find(|body| body[0] == b'[')
+        .unwrap();
+
+    let screen = open(&home, demo_seed(), &[&home.write("page.json", &page)]);
+    let path = screen.app.shell.session.case().unwrap().path().unwrap().to_owned();
+    screen.app.close().unwrap();
+    let case = Case::open(&path).unwrap();
+    let file = case.all::<Original>().unwrap().remove(0);
+    assert_eq!((file.value.what.as_str(), case.bytes(&file.key).unwrap()), ("page.json", page));
+    home.text(&["report", "--case", path.to_str().unwrap(), "--output", "r.html"]);
+    assert!(std::fs::read_to_string(home.path().join("r.html")).unwrap().contains(&file.key));
 }
