@@ -1,7 +1,7 @@
 //! What an extracted subgraph lacks, in words that name no address.
 
 use super::{Extraction, Kind, Node, Reach, Subgraph};
-use crate::chain::{Gap, History};
+use crate::chain::{Gap, History, Ledger, partial_histories};
 use crate::text::{counted, grouped};
 
 /// Where the node cap stopped the growth.
@@ -59,4 +59,12 @@ pub(super) fn histories(subgraph: &Subgraph, last_layer: u32) -> Vec<Gap> {
         }
     }
     gaps
+}
+
+/// The ledger's gaps, less the one that only repeats what a subgraph says of its seed's history.
+pub fn ledger_gaps<'a>(ledger: &'a Ledger, seed: &str) -> impl Iterator<Item = Gap> + use<'a> {
+    let reported = ledger.coverage().histories.get_key_value(seed);
+    let reported = reported.map(|(name, history)| (name.clone(), *history)).into_iter().collect();
+    let repeat = partial_histories(&reported, |name| ledger.history(name).held);
+    ledger.gaps().iter().filter(move |gap| !repeat.contains(gap)).cloned()
 }

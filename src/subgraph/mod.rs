@@ -14,5 +14,6 @@ mod tests;
 pub use cetras::{OverBudget, Sampler};
 pub use extract::{Extraction, Reach, extract};
 pub use graph::{Edge, Layer, Subgraph};
+pub use missing::ledger_gaps;
 pub use node::{Detail, Kind, Node, NodeId};
 pub use sample::Sample;

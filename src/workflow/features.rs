@@ -4,7 +4,7 @@ use anyhow::{Context as _, Result, ensure};
 
 use super::explore::Exploration;
 use crate::features::{self, Measured};
-use crate::subgraph::NodeId;
+use crate::subgraph::{NodeId, ledger_gaps};
 
 /// From what the exploration has loaded, with all that this lacks. Fetches nothing.
 pub fn measure(exploration: &Exploration, id: NodeId) -> Result<Measured> {
@@ -16,8 +16,9 @@ pub fn measure(exploration: &Exploration, id: NodeId) -> Result<Measured> {
         return Ok(measured);
     };
     let address = subgraph.node(id).and_then(|node| ledger.find_address(node.address()?));
-    let mut measured =
-        features::of_address(ledger, address.context("only addresses have features")?);
-    measured.gaps.extend(ledger.gaps().iter().cloned().chain(exploration.simulation_gap()));
+    let address = address.context("only addresses have features")?;
+    let mut measured = features::of_address(ledger, address);
+    measured.gaps.extend(ledger_gaps(ledger, ledger.address(address)));
+    measured.gaps.extend(exploration.simulation_gap());
     Ok(measured)
 }

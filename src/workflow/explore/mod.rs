@@ -137,17 +137,19 @@ impl Exploration {
     ) -> Self {
         let subgraph = Arc::new(subgraph);
         let sampler = Sampler::new(subgraph.clone(), context.config.rng_seed);
-        let gaps = subgraph.gaps().iter().chain(ledger.iter().flat_map(|ledger| ledger.gaps()));
+        let seed = subgraph.seed().address();
+        let of_ledger = ledger.as_deref().zip(seed).map(|(l, seed)| subgraph::ledger_gaps(l, seed));
+        let gaps = subgraph.gaps().iter().cloned().chain(of_ledger.into_iter().flatten());
         let focus = match target {
             Target::Transaction(txid) => subgraph.find_transaction(txid).map(|node| node.id),
             _ => None,
         };
         Self {
             target,
-            seed: subgraph.seed().address().map(Into::into),
+            seed: seed.map(Into::into),
             sampler: sampler.favouring(|address| labels.is_listed(address)),
             labels: Arc::new(labels),
-            gaps: gaps.cloned().sorted_by_key(|gap| gap.kind).collect(),
+            gaps: gaps.sorted_by_key(|gap| gap.kind).collect(),
             focus,
             ledger,
             subgraph,

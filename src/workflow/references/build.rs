@@ -11,7 +11,7 @@ use crate::features;
 use crate::llm::references::{Draft, Manifest, Record, Reference};
 use crate::progress::Progress;
 use crate::source::{self, Source};
-use crate::subgraph::{Reach, Sample};
+use crate::subgraph::{Reach, Sample, ledger_gaps};
 use crate::text::{counted, grouped};
 use crate::workflow::Context;
 use crate::workflow::ask::sets;
@@ -53,7 +53,8 @@ pub fn build(
             let mut reference = Reference::extract(picks.class, address, &ledger, plan.subgraph)?;
             let graph =
                 reference.graph.take().context("an extracted reference has a graph")?.load()?;
-            let own = graph.gaps().iter().chain(ledger.gaps()).cloned().collect_vec();
+            let own =
+                graph.gaps().iter().cloned().chain(ledger_gaps(&ledger, address)).collect_vec();
             partial += usize::from(graph.gaps().iter().any(|gap| gap.kind == GapKind::Missing));
             gaps.extend(own.iter().filter(|gap| gap.kind == GapKind::Failure).cloned());
             let (named, whole) = (address.parse().ok(), Sample::whole(graph));

@@ -79,6 +79,19 @@ fn a_txid_opens_on_its_main_payer_and_survives_sampling() {
 }
 
 #[test]
+fn a_capped_seed_is_told_once() {
+    let seed = address("seed").to_string();
+    let paid = (1..=40).map(|number| transaction(number, &[], &[(&seed, 5)]));
+    let (home, server) = (Home::new(), Replay::new(Dialect::Blockstream, paid.collect()));
+    let config = server.config().replace("[loading]\n", "[loading]\nseed_transactions = 25\n");
+    home.write("config.toml", config);
+    for command in ["show", "features"] {
+        let gaps = gaps(&home.json(&[command, &seed, "--from", "replay"]));
+        assert_eq!(gaps.matches("25 of 40 transactions").count(), 1, "{gaps}");
+    }
+}
+
+#[test]
 fn a_mistyped_or_absent_target_says_so_and_a_mistyped_one_costs_no_request() {
     let (home, server) = (Home::new(), Replay::new(Dialect::Blockstream, vec![]));
     home.write("config.toml", server.config());
