@@ -12,8 +12,8 @@ use hoplens::workflow::communities;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
-use crate::keys::{FRAME, slowest};
-use crate::timing::{once, report};
+use crate::keys::report_slowest;
+use crate::timing::once;
 
 const PAYMENTS: u32 = 800_000;
 const CIRCLE: f64 = 2000.0;
@@ -47,7 +47,14 @@ pub fn run() {
     let mut labels = Labels::default();
     for user in (0..400_000).step_by(397) {
         let (standing, source) = (Standing::Listed, "list".into());
-        let label = Label { standing, name: "market".into(), category: None, source, date: None };
+        let label = Label {
+            standing,
+            name: "market".into(),
+            category: None,
+            source,
+            date: None,
+            designated: None,
+        };
         labels.add(&name(user), label);
     }
     let labels = Arc::new(labels);
@@ -59,6 +66,6 @@ pub fn run() {
         screen.app.shell.session.analysis = Some(analysis);
         let shown = once(|| screen.tap("3").wait_for("drawn").has_dialog());
         println!("  {method}: {nodes} wallets, {count} communities, first picture in {shown:.2?}");
-        report("slowest key", slowest(screen.wait(), KEYS), "a 60 Hz frame", FRAME, 1.0);
+        report_slowest(screen.wait(), method.into(), KEYS);
     }
 }

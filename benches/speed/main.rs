@@ -1,5 +1,6 @@
 //! In-process benchmarks. `cargo bench` runs all of them, `cargo bench -- NAME` some.
 
+mod communities;
 mod keys;
 mod prompts;
 mod sampling;
@@ -9,6 +10,7 @@ mod trace;
 const BENCHMARKS: &[(&str, fn())] = &[
     ("trace", trace::run),
     ("keys", keys::run),
+    ("communities", communities::run),
     ("prompts", prompts::run),
     ("sampling", sampling::run),
 ];

@@ -22,6 +22,8 @@ use crate::tui::widgets::clip;
 const DENSITY: f64 = 1.6;
 const ZOOMS: [f64; 5] = [1.0, 1.6, 2.5, 4.0, 6.0];
 const LONGEST_NAME: u16 = 18;
+/// All the edges of a hub would bury the picture.
+const MOST_EXTRA_EDGES: u32 = 12;
 
 /// A column and a row, which may lie outside the pane.
 type Cell = (i32, i32);
@@ -190,9 +192,11 @@ fn draw_edges(
             [a, b].map(|at| (f64::from(cells[at].0), -f64::from(cells[at].1)));
         canvas::Line { x1, y1, x2, y2, color: style.fg.unwrap_or_default() }
     };
-    let of_chosen = path.first().filter(|_| explores).into_iter().flat_map(|&at| {
-        picture.all_edges.neighbours(at as u32).iter().map(move |&other| (at as u32, other))
-    });
+    let is_modest = |at: usize| picture.all_edges.degree(at as u32) <= MOST_EXTRA_EDGES;
+    let of_chosen =
+        path.first().filter(|&&at| explores && is_modest(at)).into_iter().flat_map(|&at| {
+            picture.all_edges.neighbours(at as u32).iter().map(move |&other| (at as u32, other))
+        });
     let edges = canvas::Canvas::default()
         .marker(Marker::Braille)
         .x_bounds([f64::from(area.left()) - 0.25, f64::from(area.right()) - 0.75])
