@@ -96,7 +96,7 @@ impl Records {
                     }
                 }
                 Ok(Record::Grade(one)) => {
-                    drop(records.grades.insert((one.key, one.place), one.grade))
+                    records.grades.insert((one.key, one.place), one.grade);
                 }
                 Err(error) if error.is_eof() => {
                     records.problems.push(format!("line {number} is cut short"))

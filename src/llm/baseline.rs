@@ -29,12 +29,12 @@ impl Baseline {
     }
 
     pub fn basis(&self) -> String {
-        format!("of the trees, from {}", counted(self.references, "reference"))
+        format!("shares of its trees, trained on {}", counted(self.references, "reference"))
     }
 }
 
 impl fmt::Display for Baseline {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {} {}", Self::NAME, self.votes().join(", "), self.basis())
+        write!(f, "{}: {}", Self::NAME, self.votes().join(", "))
     }
 }

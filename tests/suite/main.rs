@@ -6,6 +6,7 @@ mod architecture;
 mod ask;
 mod clusters;
 mod communities;
+mod eval;
 mod files;
 mod graphs;
 mod labels;

@@ -100,7 +100,7 @@ impl Args {
             output.with_progress(|progress| self.sized(&context, &composer, &clients, progress))?;
         let outcome = describe(&prompt, &quotes, output);
         if let Some(baseline) = prompt.baseline.as_ref().filter(|_| self.dry_run) {
-            output.note(baseline.to_string());
+            output.note(format!("{baseline} ({})", baseline.basis()));
         }
         let conversation = match self.dry_run {
             true => None,
