@@ -189,7 +189,7 @@ impl Layers {
             budget: self.budget,
             ..Self::default()
         };
-        self.resample(chosen.or(Some(exploration.subgraph.seed().id)), shell);
+        self.sample_with(None, chosen, chosen.or(Some(exploration.subgraph.seed().id)), shell);
         shell.deferred.push_back(Box::new(|app| {
             app.screens.iter_mut().for_each(|screen| screen.seed_changed(&mut app.shell));
         }));

@@ -54,6 +54,10 @@ impl Shown {
         guest: Option<NodeId>,
         config: &Config,
     ) -> Self {
+        let is_sampled = |id| {
+            exploration.sample(size, &pins, config.sampling).is_ok_and(|sample| sample.contains(id))
+        };
+        let guest = guest.filter(|&id| !is_sampled(id));
         let kept = pins.iter().copied().chain(guest).collect_vec();
         let (sample, over_budget) = match exploration.sample(size, &kept, config.sampling) {
             Ok(sample) => (sample, None),
@@ -142,7 +146,7 @@ impl Layers {
         );
     }
 
-    fn sample_with(
+    pub(super) fn sample_with(
         &mut self,
         budget: Option<(usize, String)>,
         guest: Option<NodeId>,
