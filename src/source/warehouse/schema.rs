@@ -89,7 +89,9 @@ pub struct Cluster {
 pub fn create(client: &Client, cluster: Option<&Cluster>, progress: &Progress) -> Result<()> {
     progress.stage("Creating the tables", 0);
     let database = quoted(&client.database)?;
-    let sql = "SELECT engine FROM system.tables WHERE name = 'transactions' AND database IN given";
+    // ClickHouse 18 finds nothing with a bare `IN given` here.
+    let sql = "SELECT engine FROM system.tables \
+        WHERE name = 'transactions' AND database IN (SELECT database FROM given)";
     let given = Given::new("database String", [&client.database]);
     let engine = client.outside().rows::<String>(sql, given, progress)?.pop();
     let servers = match (cluster, engine.as_deref()) {

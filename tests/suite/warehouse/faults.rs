@@ -73,6 +73,18 @@ fn a_missing_block_shows_until_it_is_loaded() {
 
 #[test]
 #[ignore = "needs a ClickHouse cluster"]
+fn a_database_that_is_laid_out_otherwise_is_left_alone() {
+    let (home, database) = (Home::new(), Database::new("layout"));
+    let create = ["warehouse", "create", "--to", &database.url];
+    home.json(&create);
+    assert!(home.error(&database.loading("demo"), 1).contains("is not sharded"));
+    database.sql(0, "DROP TABLE transactions");
+    database.sql(0, "CREATE TABLE transactions (hash String) ENGINE = Log");
+    assert!(home.error(&create, 1).contains("another table named transactions"));
+}
+
+#[test]
+#[ignore = "needs a ClickHouse cluster"]
 fn a_killed_load_is_a_gap_until_it_is_repeated() {
     let (home, database) = (Home::new(), Database::new("killed"));
     let (file, _) = hub(&home, 30_000);
