@@ -82,6 +82,9 @@ pub(super) fn run(app: &mut App) -> Result<()> {
                         Ok(text) => app.shell.deferred.push_back(done(text)),
                         Err(error) => app.shell.fail(&error),
                     }
+                    // The dropped stream left a wake-up behind, and crossterm would hold back a
+                    // key that it finds together with that.
+                    crossterm::event::poll(Duration::ZERO)?;
                     app.settle();
                 }
             }
