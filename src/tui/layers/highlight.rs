@@ -23,14 +23,13 @@ fn pieces(line: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
     })
 }
 
-/// The ids in a line's lists.
+/// The ids in a line's lists. The compact format's `5-8` leads to `n5`.
 pub(super) fn links(line: &str) -> impl Iterator<Item = (Range<usize>, NodeId)> {
-    let ids = pieces(line).skip(1).filter(|(_, piece)| is_id(piece));
-    ids.filter_map(|(range, piece)| Some((range, piece.parse().ok()?)))
-}
-
-fn is_id(piece: &str) -> bool {
-    piece.strip_prefix('n').is_some_and(|number| number.starts_with(|c: char| c.is_ascii_digit()))
+    let lists = line.find(['[', '<', '>']).unwrap_or(line.len());
+    pieces(line).filter(move |(range, _)| range.start > lists).filter_map(|(range, piece)| {
+        let number = piece.trim_start_matches('n').split('-').next()?;
+        Some((range, NodeId(number.parse().ok()?)))
+    })
 }
 
 pub struct View<'a> {
@@ -62,11 +61,13 @@ impl View<'_> {
         let first = pieces(line).find(resumes).map_or(line.len(), |(range, _)| range.start);
         let visible = pieces(line)
             .take_while_inclusive(|(range, _)| range.start < first + self.columns.len());
-        let mut spans = Vec::new();
+        let (mut spans, mut links) = (Vec::new(), links(line).peekable());
         for (range, piece) in visible {
             let style = match piece {
                 _ if range.start == 0 => (self.style_of)(own).add_modifier(Modifier::BOLD),
-                _ if is_id(piece) => piece.parse().map_or(Style::new(), self.style_of),
+                _ if let Some((_, id)) = links.next_if(|(link, _)| *link == range) => {
+                    (self.style_of)(id)
+                }
                 _ if piece.starts_with(|c: char| c.is_ascii_digit() || c == '-') => Style::new(),
                 _ => theme::MUTED,
             };
@@ -85,5 +86,19 @@ impl View<'_> {
             }
         }
         Line::from(spans)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn both_formats_have_links_and_figures_are_none() {
+        let ids = |line| super::links(line).map(|(_, id)| id.0).collect::<Vec<_>>();
+        assert_eq!(
+            ids("n1 transaction: {in_degree: 2, in_nodes: [n0, n2], out_nodes: [n7]}"),
+            [0, 2, 7]
+        );
+        assert_eq!(ids("1 84 1 677321778 57540 <0,61 >5-8"), [0, 61, 5]);
+        assert!(ids("0 57 1 450995859 443161373 3647718").is_empty());
     }
 }

@@ -60,6 +60,9 @@ pub fn dialog(
             Span::styled(format!(" {text} "), ratatui::style::Style::reset()),
         ]
     });
+    // The screen behind steps back; the row of tabs keeps its badges.
+    let behind = Rect { y: area.y + 1, height: area.height.saturating_sub(2), ..area };
+    frame.buffer_mut().set_style(behind, ratatui::style::Style::reset().patch(theme::MUTED));
     frame.render_widget(Clear, place);
     let block = widgets::pane(title, true).title_bottom(Line::from_iter(keys));
     widgets::framed(frame, place, block.padding(Padding::horizontal(1)))
