@@ -1,16 +1,15 @@
 //! The picture of a community: edges in braille, a sign for each wallet, and names where they fit.
 
 use std::cmp::Reverse;
+use std::ops::RangeInclusive;
 
 use itertools::Itertools;
 use ratatui::Frame;
-use ratatui::buffer::Buffer;
-use ratatui::layout::{Margin, Offset, Position, Rect};
+use ratatui::layout::{Margin, Position, Rect};
 use ratatui::style::{Style, Stylize};
-use ratatui::symbols::Marker;
 use ratatui::text::{Line, Span};
-use ratatui::widgets::canvas;
 
+use super::board::{Board, Cell, draw_edges, position};
 use super::browser::View;
 use super::members::mark;
 use crate::community::{Analysis, EvidenceClass, Picture, Spot};
@@ -22,11 +21,7 @@ use crate::tui::widgets::clip;
 const DENSITY: f64 = 1.6;
 const ZOOMS: [f64; 5] = [1.0, 1.6, 2.5, 4.0, 6.0];
 const LONGEST_NAME: u16 = 18;
-/// All the edges of a hub would bury the picture.
-const MOST_EXTRA_EDGES: u32 = 12;
-
-/// A column and a row, which may lie outside the pane.
-type Cell = (i32, i32);
+const NAMES_KEPT_CLEAR: usize = 4;
 
 #[derive(Default)]
 pub struct Canvas {
@@ -96,10 +91,10 @@ impl Canvas {
         let level = suited.saturating_add_signed(self.more).min(view.pictures.len() - 1);
         let picture = &view.pictures[level];
         let path = view.roster.path(chosen).filter_map(|at| picture.spot_of(at)).collect_vec();
-        let cells = self.place(picture, area, path.first().copied());
+        let cells = self.place(analysis, picture, area, path.first().copied());
         draw_edges(frame, area, picture, &cells, &path, explores);
 
-        let mut board = Board { buffer: frame.buffer_mut(), area, taken: Vec::new() };
+        let mut board = Board::new(frame.buffer_mut(), area);
         for (at, (spot, &cell)) in picture.spots.iter().zip(&cells).enumerate() {
             let mut sign = mark(analysis, spot.node, spot.class).bold();
             if path.first() == Some(&at) {
@@ -126,7 +121,14 @@ impl Canvas {
     }
 
     /// Zooms about the chosen spot, and moves a spot whose cell is taken to a free one nearby.
-    fn place(&self, picture: &Picture, area: Rect, chosen: Option<usize>) -> Vec<Cell> {
+    /// The first listed spots keep room for their names.
+    fn place(
+        &self,
+        analysis: &Analysis,
+        picture: &Picture,
+        area: Rect,
+        chosen: Option<usize>,
+    ) -> Vec<Cell> {
         let (zoom, inner) = (ZOOMS[self.zoom], area.inner(Margin::new(2, 0)));
         let centre = chosen.map_or([0.5; 2], |at| [picture.spots[at].x, picture.spots[at].y]);
         let [x, y] = centre.map(|centre| centre.clamp(0.5 / zoom, 1.0 - 0.5 / zoom));
@@ -136,16 +138,24 @@ impl Canvas {
         };
         let nearby =
             (-3..=3).cartesian_product(-2..=2).sorted_by_key(|(x, y): &Cell| x * x + 4 * y * y);
-        let mut cells: Vec<Cell> = Vec::new();
-        for spot in &picture.spots {
+        let mut cells = vec![(0, 0); picture.spots.len()];
+        let mut taken: Vec<(i32, RangeInclusive<i32>)> = Vec::new();
+        let is_listed = |spot: &Spot| spot.class == Some(EvidenceClass::Listed);
+        for (at, spot) in picture.spots.iter().enumerate().sorted_by_key(|it| !is_listed(it.1)) {
             let own =
                 (scale(spot.x, x, inner.x, inner.width), scale(spot.y, y, inner.y, inner.height));
             let is_free = |&cell: &Cell| {
                 position(area, cell).is_some() == position(area, own).is_some()
-                    && cells.iter().all(|other| other.1 != cell.1 || (other.0 - cell.0).abs() > 1)
+                    && !taken
+                        .iter()
+                        .any(|(row, columns)| *row == cell.1 && columns.contains(&cell.0))
             };
             let free = nearby.clone().map(|(x, y)| (own.0 + x, own.1 + y)).find(is_free);
-            cells.push(free.unwrap_or(own));
+            let (x, y) = free.unwrap_or(own);
+            let is_named = is_listed(spot) && taken.len() < NAMES_KEPT_CLEAR;
+            let name = self.name(analysis, picture, spot, false).filter(|_| is_named);
+            taken.push((y, x - 1..=x + name.map_or(1, |(_, name)| name.width() as i32 + 2)));
+            cells[at] = (x, y);
         }
         cells
     }
@@ -175,80 +185,5 @@ impl Canvas {
             line.push_span(format!("{gap}+{}", grouped(spot.folded)));
         }
         Some((if chosen { 0 } else { urgency }, line))
-    }
-}
-
-/// The chosen member's path stands out. While the user `explores`, all its edges are drawn.
-fn draw_edges(
-    frame: &mut Frame,
-    area: Rect,
-    picture: &Picture,
-    cells: &[Cell],
-    path: &[usize],
-    explores: bool,
-) {
-    let line = |(a, b): (usize, usize), style: Style| {
-        let [(x1, y1), (x2, y2)] =
-            [a, b].map(|at| (f64::from(cells[at].0), -f64::from(cells[at].1)));
-        canvas::Line { x1, y1, x2, y2, color: style.fg.unwrap_or_default() }
-    };
-    let is_modest = |at: usize| picture.all_edges.degree(at as u32) <= MOST_EXTRA_EDGES;
-    let of_chosen =
-        path.first().filter(|&&at| explores && is_modest(at)).into_iter().flat_map(|&at| {
-            picture.all_edges.neighbours(at as u32).iter().map(move |&other| (at as u32, other))
-        });
-    let edges = canvas::Canvas::default()
-        .marker(Marker::Braille)
-        .x_bounds([f64::from(area.left()) - 0.25, f64::from(area.right()) - 0.75])
-        .y_bounds([0.625 - f64::from(area.bottom()), 0.375 - f64::from(area.top())])
-        .paint(|context| {
-            for (a, b) in picture.graph.edges().chain(of_chosen.clone()) {
-                context.draw(&line((a as usize, b as usize), theme::MUTED));
-            }
-            context.layer();
-            for ends in path.iter().copied().tuple_windows() {
-                context.draw(&line(ends, theme::ACCENT));
-            }
-        });
-    if !area.is_empty() {
-        frame.render_widget(edges, area);
-    }
-}
-
-fn position(area: Rect, (x, y): Cell) -> Option<Position> {
-    Some(Position::new(x.try_into().ok()?, y.try_into().ok()?)).filter(|&at| area.contains(at))
-}
-
-/// Writes over edges, but never over a sign or a name.
-struct Board<'a> {
-    buffer: &'a mut Buffer,
-    area: Rect,
-    taken: Vec<Rect>,
-}
-
-impl Board<'_> {
-    fn put(&mut self, cell: Cell, text: Line, only_if_free: bool) -> bool {
-        let Some(start) = position(self.area, cell) else { return false };
-        let place = Rect::new(start.x, start.y, text.width() as u16, 1);
-        let with_margin = Rect { width: place.width + 2, ..place.offset(Offset::new(-1, 0)) };
-        let is_blocked =
-            only_if_free && self.taken.iter().any(|taken| taken.intersects(with_margin));
-        if is_blocked || place.right() > self.area.right() {
-            return false;
-        }
-        self.buffer.set_style(place, Style::reset());
-        self.buffer.set_line(place.x, place.y, &text, place.width);
-        self.taken.push(place);
-        true
-    }
-
-    fn put_beside(&mut self, (x, y): Cell, name: Line) {
-        let width = name.width() as i32;
-        let sides = [0, 1, -1]
-            .into_iter()
-            .flat_map(|down| [x + 2, x - 1 - width, x - width / 2].map(|start| (start, y + down)));
-        if position(self.area, (x, y)).is_some() {
-            sides.into_iter().any(|cell| self.put(cell, name.clone(), true));
-        }
     }
 }

@@ -169,7 +169,7 @@ impl Browser {
             _ => "Path",
         };
         let mut lines = match route.through_service {
-            None => vec![Line::from(vec![title.bold(), ": crosses no service".into()])],
+            None => vec![Line::from(vec![title.bold(), ": crosses no labelled service".into()])],
             Some(service) => {
                 let labels = self.analysis.labels.of(self.analysis.address(service));
                 let name = plain_line(labels.first().map_or("", |label| &label.name));

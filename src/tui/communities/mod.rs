@@ -1,5 +1,6 @@
 //! The Communities screen: a ranked table, and the chosen community's picture and members.
 
+mod board;
 mod browser;
 mod canvas;
 mod detail;
