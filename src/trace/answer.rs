@@ -1,5 +1,7 @@
 //! A finished trace. It names everything in full, so it can be shown and kept without its ledger.
 
+use std::cmp::Reverse;
+
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
@@ -129,7 +131,7 @@ impl Trace {
             (0..self.coins.len()).filter(|&at| self.coins[at].stop.is_some()).collect();
         ending.sort_by_key(|&at| {
             let coin = &self.coins[at];
-            (coin.stop.map(Stop::reason), std::cmp::Reverse(coin.traced_sats))
+            (coin.stop.map(Stop::reason), Reverse(coin.traced_sats))
         });
         ending
     }
@@ -145,25 +147,34 @@ impl Trace {
             ))
         });
         let totals = parts.into_grouping_map().sum().into_iter();
-        totals.sorted_by_key(|&(name, sats)| (std::cmp::Reverse(sats), name)).collect()
+        totals.sorted_by_key(|&(name, sats)| (Reverse(sats), name)).collect()
     }
 
-    /// Each listed address that the coins pass, other than the start, with its largest such coin.
+    /// Each listed address that the coins pass, other than the start, the largest amount first.
     pub fn listed_on_path(&self) -> Vec<String> {
         let start = self.question.start.to_string();
         let listed = self.coins.iter().filter(|coin| coin.is_listed() && coin.owner() != start);
-        let largest = listed
-            .sorted_by_key(|coin| std::cmp::Reverse(coin.traced_sats))
-            .unique_by(|&coin| coin.owner());
-        let spell = |coin: &TracedCoin| {
-            Some(format!(
-                "{}: {}; at least {} traced",
-                coin.owner(),
-                coin.label.as_ref()?,
-                coin.traced_sats
-            ))
+        let passes =
+            listed.into_group_map_by(|&coin| coin.owner()).into_iter().map(|(address, coins)| {
+                let by_step = |step: fn(&TracedCoin) -> Option<usize>| {
+                    coins
+                        .iter()
+                        .map(|&coin| (step(coin), coin.traced_sats))
+                        .into_grouping_map()
+                        .sum()
+                };
+                // What a step hands back to the address, as change, has passed it already.
+                let (mut put_in, taken) = (by_step(|coin| coin.to), by_step(|coin| coin.from));
+                put_in.remove(&None);
+                let new = taken.iter().filter_map(|(step, sats)| {
+                    sats.checked_sub(put_in.get(step).copied().unwrap_or_default())
+                });
+                (Reverse(new.sum::<Sats>()), address, coins[0].label.as_ref())
+            });
+        let spell = |(sats, address, label): (Reverse<Sats>, _, Option<&Label>)| {
+            Some(format!("{} through {address}: {}", sats.0, label?))
         };
-        largest.filter_map(spell).collect()
+        passes.sorted().filter_map(spell).collect()
     }
 
     /// An end's part of all that ended, from 0 to 1.

@@ -256,3 +256,12 @@ fn a_label_that_looks_like_a_formula_stays_text_in_the_export() {
     let csv = String::from_utf8(World::new(&[&paid]).trace(&question).csv().unwrap()).unwrap();
     assert!(csv.contains(",'=cmd(),") && csv.contains(&txid(1).to_string()), "{csv}");
 }
+
+#[test]
+fn all_that_passes_a_listed_address_is_counted_once() {
+    let paid = transaction(1, &[], &[("listed!", 600), ("listed!", 400)]);
+    let first = spending(2, &[(&paid, 0), (&paid, 1)], &[("a", 300), ("listed!", 700)]);
+    let second = spending(3, &[(&first, 1)], &[("a", 700)]);
+    let trace = World::new(&[&paid, &first, &second]).trace(&from("a", Backward, Rule::Fifo));
+    assert!(trace.listed_on_path()[0].starts_with("0.00001000 BTC through"));
+}
