@@ -5,7 +5,7 @@ use hoplens::chain::{Ledger, Transaction};
 use hoplens::config::{Config, Paths};
 use hoplens::label::Labels;
 use hoplens::store::case::Case;
-use hoplens::trace::{Direction, Outline, Question, Rule, Scope, Start, Tracer};
+use hoplens::trace::{Direction, Outline, Question, Rule, Scope, Start, Trace, Tracer};
 use hoplens::tui::headless::Headless;
 use hoplens::tui::{Opening, Subject};
 use hoplens::wallet::{Rules, Wallets};
@@ -20,12 +20,18 @@ pub fn run() {
         [("peel chain", peel), ("braid that splits and rejoins", braid)];
     for (name, link) in shapes {
         for rule in [Rule::Proportional, Rule::Fifo] {
-            let [short, long] = [STEPS / 10, STEPS].map(|steps| {
-                let ledger = chain(steps, link);
-                median(9, || assert_eq!(follow(&ledger, rule), steps as usize))
+            // Equal work on both sides, so that a busy machine slows them alike.
+            let [short, long] = [10, 1].map(|parts| {
+                let steps = STEPS / parts;
+                let ledgers: Vec<Ledger> = (0..parts).map(|_| chain(steps, link)).collect();
+                median(15, || {
+                    let traces: Vec<Trace> =
+                        ledgers.iter().map(|ledger| follow(ledger, rule)).collect();
+                    assert!(traces.iter().all(|trace| trace.steps.len() == steps as usize));
+                })
             });
             let job = format!("{STEPS}-step {name}, {rule}");
-            report(&job, long, "ten times a tenth of it", 10 * short, 1.5);
+            report(&job, long, "ten of a tenth its length", short, 1.5);
         }
     }
     keys_on_a_long_chain();
@@ -64,11 +70,11 @@ fn chain(steps: u32, link: Link) -> Ledger {
     Ledger::new(all)
 }
 
-fn follow(ledger: &Ledger, rule: Rule) -> usize {
+fn follow(ledger: &Ledger, rule: Rule) -> Trace {
     let (labels, wallets) = (Labels::default(), Wallets::new(ledger, &Rules::default()));
     let question =
         Question::new(Start::Transaction(txid(0)), Direction::Forward, Scope::unlimited(rule));
     let trace = Tracer::new(ledger, &labels, &wallets).trace(&question).unwrap();
     std::hint::black_box(Outline::new(&trace));
-    trace.steps.len()
+    trace
 }
