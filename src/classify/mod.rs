@@ -89,7 +89,7 @@ impl Trainer<'_> {
         let is_sound = |row: &Vec<f64>| row.len() == width && row.iter().all(|x| x.is_finite());
         ensure!(!queries.is_empty(), "there is nothing to classify");
         ensure!(width > 0 && known.clone().chain(queries).all(is_sound), "a row lacks a figure");
-        let scale = Scale::of(known.clone());
+        let scale = Scale::of(known.clone()).varying();
         let (rows, queries) = (&scale.apply(known), &scale.apply(queries));
         let scores = match learner {
             Learner::Tree => trees::tree(rows, &targets, queries),

@@ -53,6 +53,18 @@ fn rankings_follow_the_seed_and_not_the_thread_count() {
 }
 
 #[test]
+fn a_forest_favours_no_class_for_its_name_or_for_figures_that_never_vary() {
+    let row = |figure: f64| [vec![figure], vec![1.0; 8]].concat();
+    let votes = |figures: [f64; 3]| {
+        let known = Class::ALL.into_iter().zip(figures.map(row)).collect_vec();
+        let ranked = with_trainer(1, |t| t.rank_rows(Learner::Forest, &known, &[row(figures[2])]));
+        ranked.unwrap()[0].iter().map(|ranked| ranked.score).collect_vec()
+    };
+    assert_eq!(votes([5.0; 3]), [1.0 / 3.0; 3]);
+    assert_eq!(votes([1.0, 2.0, 3.0]), [1.0, 0.0, 0.0]);
+}
+
+#[test]
 fn the_gnn_sees_beyond_the_seed() {
     // Every seed has the same figures. Only its transaction's other payees differ.
     let graph = |others: usize| {

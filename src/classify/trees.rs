@@ -47,15 +47,20 @@ pub(super) fn forest(
     let (known, asked) = (DenseMatrix::from_2d_vec(rows)?, DenseMatrix::from_2d_vec(queries)?);
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(trainer.rng_seed);
     let seeds = (0..trainer.settings.forest_trees.get()).map(|_| rng.random()).collect_vec();
-    let vote = |seed: u64| -> Result<Vec<u32>> {
+    let classes = targets.classes.len() as u32;
+    let vote = |(number, seed): (usize, u64)| -> Result<Vec<u32>> {
         trainer.progress.check()?;
         let parameters = RandomForestClassifierParameters::default()
             .with_n_trees(1)
             .with_min_samples_leaf(leaf_size(rows))
             .with_seed(seed);
-        Ok(RandomForestClassifier::fit(&known, &targets.of_example, parameters)?.predict(&asked)?)
+        // A tied leaf names its lowest class, so the numbering turns from tree to tree.
+        let turn = number as u32 % classes;
+        let turned = targets.of_example.iter().map(|class| (class + turn) % classes).collect_vec();
+        let votes = RandomForestClassifier::fit(&known, &turned, parameters)?.predict(&asked)?;
+        Ok(votes.iter().map(|class| (class + classes - turn) % classes).collect())
     };
-    Ok(shares(&seeds.into_par_iter().map(vote).collect::<Result<Vec<_>>>()?, targets))
+    Ok(shares(&seeds.into_par_iter().enumerate().map(vote).collect::<Result<Vec<_>>>()?, targets))
 }
 
 /// From each tree's class for each query.

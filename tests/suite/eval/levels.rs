@@ -123,7 +123,7 @@ fn level_2_is_checked_by_code_and_graded_by_keyboard() {
     let mut pty = Pty::start(&home, &grade);
     pty.wait_for("1 of 4").wait_for("q quit").send("g").wait_for("n1 transaction");
     pty.send("4").wait_for("2 of 4").send("u").wait_for("graded low").send("1").wait_for("→ high");
-    pty.send("3").wait_for("3 of 4").wait_for("50✗[1]").send("q");
+    pty.send("3").wait_for("3 of 4").wait_for("50✗[n0 in_degree is 1]").send("q");
     assert!(pty.exit().success() && pty.is_restored());
     assert!(!pty.written.windows(4).any(|bytes| bytes == b"\x1b[2J"));
 
