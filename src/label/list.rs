@@ -147,6 +147,14 @@ pub struct ListBuilder {
 }
 
 impl ListBuilder {
+    /// Makes room for the addresses in a text of this size. Growing would copy them, and briefly
+    /// hold them twice; room that stays unused costs no memory.
+    pub fn expect(&mut self, bytes: usize) {
+        // Without the room, it grows as it goes.
+        let _ = self.list.text.try_reserve(bytes);
+        let _ = self.list.entries.try_reserve(bytes / 34);
+    }
+
     /// The number by which [`Self::push`] knows a claim.
     pub fn claim(&mut self, claim: Claim) -> u32 {
         let next = self.numbers.len() as u32;

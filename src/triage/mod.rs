@@ -12,7 +12,7 @@ pub use decision::{Decision, Opinion, Verdict, Work};
 pub use export::{Listing, Row};
 pub use groups::{Bond, Group};
 pub use queue::{Effort, Queue, Tally};
-pub use result::{Outcome, Screened};
+pub use result::{Outcome, Screened, exposures};
 
 #[cfg(test)]
 mod tests;

@@ -4,7 +4,6 @@ use std::fmt;
 use anyhow::Result;
 use foldhash::HashMap;
 use itertools::Itertools;
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{Alert, Alerts, Group, Outcome, Screened, groups};
@@ -13,7 +12,7 @@ use crate::community::Analysis;
 use crate::label::ListProvenance;
 use crate::store::case::{Case, Entry};
 use crate::text::grouped;
-use crate::trace::{Scope, Screening, SharedCommunity, Tracer};
+use crate::trace::{Exposure, SharedCommunity};
 
 /// A screened list. It holds all that its screen and exports show, so they need no source.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -51,29 +50,27 @@ pub struct Effort {
 pub struct Tally(pub BTreeMap<Outcome, usize>);
 
 impl Queue {
-    /// `shortfalls` say, by address, why a server did not give a whole history.
-    pub fn screen(
+    /// `exposures` are those of the list's addresses. `shortfalls` say, by address, why a server
+    /// did not give a whole history.
+    pub fn new(
         alerts: Alerts,
+        exposures: Vec<Exposure>,
         analysis: &Analysis,
-        scope: &Scope,
         shortfalls: &HashMap<String, String>,
     ) -> Self {
         let (ledger, labels) = (&analysis.users.ledger, &analysis.labels);
-        let tracer = Tracer::new(ledger, labels, &analysis.users.wallets);
-        let screening = Screening::new(&tracer, scope);
-        let screen = |&address: &&str| {
-            let mut exposure = screening.exposure(address);
-            if let Some(illegal) = analysis.membership(address).and_then(|found| found.illegal) {
+        let judge = |mut exposure: Exposure| {
+            let address = exposure.address.clone();
+            if let Some(illegal) = analysis.membership(&address).and_then(|found| found.illegal) {
                 let (wallets, listed_addresses) = (illegal.size, illegal.listed.len());
                 exposure.add_community(SharedCommunity { wallets, listed_addresses });
             }
-            let shortfall = shortfalls.get(address).map(String::as_str);
-            (address.to_owned(), Screened::new(exposure, ledger, shortfall))
+            let shortfall = shortfalls.get(&address).map(String::as_str);
+            (address, Screened::new(exposure, ledger, shortfall))
         };
-        let addresses = alerts.addresses();
         Self {
-            results: addresses.par_iter().map(screen).collect(),
-            groups: groups::find(analysis, &addresses),
+            results: exposures.into_iter().map(judge).collect(),
+            groups: groups::find(analysis, &alerts.addresses()),
             source: None,
             effort: Effort::default(),
             simulated: ledger.coverage().simulated,

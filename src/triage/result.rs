@@ -1,13 +1,15 @@
 use std::cmp::Reverse;
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
+use super::Alerts;
 use crate::chain::{Gap, Ledger, Sats};
-use crate::community::EvidenceClass;
-use crate::label::Standing;
+use crate::community::{EvidenceClass, UserGraph};
+use crate::label::{Labels, Standing};
 use crate::text::{counted, grouped};
-use crate::trace::{Exposure, Finding, Kind, Side};
+use crate::trace::{Exposure, Finding, Kind, Scope, Screening, Side, Tracer};
 
 /// In the order of the queue.
 #[derive(
@@ -31,6 +33,18 @@ impl Outcome {
     pub fn is_remainder(self) -> bool {
         matches!(self, Self::Incomplete | Self::NoneFound)
     }
+}
+
+/// Needs no communities, so it can run while they are found.
+pub fn exposures(
+    alerts: &Alerts,
+    users: &UserGraph,
+    labels: &Labels,
+    scope: &Scope,
+) -> Vec<Exposure> {
+    let tracer = Tracer::new(&users.ledger, labels, &users.wallets);
+    let screening = Screening::new(&tracer, scope);
+    alerts.addresses().par_iter().map(|address| screening.exposure(address)).collect()
 }
 
 /// What screening found for one address.

@@ -64,6 +64,8 @@ fn screen(list: &str, listed: &[&str]) -> Queue {
     let (config, users) =
         (Config::default(), UserGraph::new(Arc::new(Ledger::new(records)), &Rules::default()));
     let scope = config.trace.exposure_scope();
+    let alerts = alerts(list);
+    let exposures = exposures(&alerts, &users, &labels, &scope);
     let analysis = Analysis::new(
         users.into(),
         labels.into(),
@@ -71,7 +73,7 @@ fn screen(list: &str, listed: &[&str]) -> Queue {
         scope.dust_sats,
         &Progress::default(),
     );
-    Queue::screen(alerts(list), &analysis.unwrap(), &scope, &HashMap::default())
+    Queue::new(alerts, exposures, &analysis.unwrap(), &HashMap::default())
 }
 
 fn outcomes(queue: &Queue) -> Vec<Outcome> {

@@ -104,6 +104,10 @@ impl<'a> Collector<'a> {
         }
     }
 
+    pub fn expect(&mut self, bytes: usize) {
+        self.builder.expect(bytes);
+    }
+
     /// The lines that follow are rows of this sheet.
     pub fn enter(&mut self, sheet: Option<&str>) -> Result<()> {
         self.check()?;

@@ -15,6 +15,9 @@ const SAMPLE_ROWS: usize = 200;
 
 pub(super) fn read(document: &Document, collector: &mut Collector) -> Result<()> {
     collector.describe("table", None);
+    if let Document::Text(text) = document {
+        collector.expect(text.len());
+    }
     for table in document.tables(collector.options.column.as_deref())? {
         collector.enter(table.sheet())?;
         read_table(&table, collector)?;

@@ -5,16 +5,16 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 use rusqlite::{Connection, OpenFlags, params};
 
-use super::filter::Filter;
+use super::filter;
 use crate::label::{Claim, List, ListBuilder, ListProvenance};
 use crate::progress::Progress;
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const BATCH: usize = 1 << 14;
 
 const SCHEMA: &str = "
     CREATE TABLE list (provenance TEXT NOT NULL);
-    CREATE TABLE filter (bits BLOB NOT NULL);
+    CREATE TABLE filter (part INTEGER PRIMARY KEY, bits BLOB NOT NULL);
     CREATE TABLE claims (
         id INTEGER PRIMARY KEY, name TEXT NOT NULL, category TEXT NOT NULL,
         abuse INTEGER NOT NULL, reference TEXT NOT NULL, date TEXT, designated TEXT
@@ -37,8 +37,9 @@ pub(super) fn write(
     db.execute_batch(SCHEMA)?;
     db.pragma_update(None, "user_version", VERSION)?;
     db.execute("INSERT INTO list VALUES (?)", [serde_json::to_string(about)?])?;
-    let filter = Filter::new(list.entries().map(|(address, _)| address));
-    db.execute("INSERT INTO filter VALUES (?)", [filter.0])?;
+    for part in filter::build(list.entries().map(|(address, _)| address)).into_iter().enumerate() {
+        db.prepare_cached("INSERT INTO filter VALUES (?, ?)")?.execute(part)?;
+    }
 
     let mut insert = db.prepare("INSERT INTO claims VALUES (?, ?, ?, ?, ?, ?, ?)")?;
     for (id, claim) in list.claims().iter().enumerate() {
@@ -75,8 +76,9 @@ impl Installed {
         let open = || {
             let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
             let db = Connection::open_with_flags(path, flags)?;
-            // One transaction for all reads, so that each does not lock the file anew.
-            db.execute_batch("BEGIN")?;
+            // Reads go in key order, so a larger cache would only cost page faults. One transaction
+            // keeps each of them from locking the file anew.
+            db.execute_batch("PRAGMA cache_size = 32; BEGIN")?;
             let version: u32 = db.pragma_query_value(None, "user_version", |row| row.get(0))?;
             ensure!(version == VERSION, "its format is version {version}, and ours is {VERSION}");
             let json: String = db.query_row("SELECT provenance FROM list", [], |row| row.get(0))?;
@@ -88,10 +90,11 @@ impl Installed {
     /// The part of the list that is about these addresses.
     pub fn select(&self, addresses: &[&str]) -> Result<List> {
         let select = || {
-            let filter =
-                Filter(self.db.query_row("SELECT bits FROM filter", [], |row| row.get(0))?);
-            let mut candidates: Vec<&str> =
-                addresses.par_iter().copied().filter(|address| filter.may_hold(address)).collect();
+            let parts =
+                self.db.query_row("SELECT max(part) + 1 FROM filter", [], |row| row.get(0))?;
+            let mut bits = self.db.prepare("SELECT bits FROM filter WHERE part = ?")?;
+            let read = |part| bits.query_row([part], |row| row.get(0));
+            let mut candidates = filter::sift(addresses, parts, read)?;
             candidates.par_sort_unstable();
             let mut find = self.db.prepare("SELECT claim FROM labels WHERE address = ?")?;
             let mut part = Part::default();

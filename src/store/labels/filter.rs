@@ -1,27 +1,47 @@
-/// A Bloom filter of one word per look-up. It spares the database nearly all of the addresses that
-/// a list lacks, so a million can be screened as cheaply as they can be hashed.
-///
-/// It is stored, so a change to it needs a new format version.
-pub(super) struct Filter(pub Vec<u8>);
+//! A Bloom filter of one word per look-up. It spares the database nearly all of the addresses that
+//! a list lacks, so a million can be screened as cheaply as they can be hashed.
+//!
+//! It is stored, so a change to it needs a new format version.
+
+use rayon::prelude::*;
 
 const ADDRESSES_PER_WORD: usize = 6;
+/// A part fits one database page, so that a few addresses read little and hold less.
+const WORDS_PER_PART: usize = 500;
 
-impl Filter {
-    pub fn new<'a>(addresses: impl ExactSizeIterator<Item = &'a str>) -> Self {
-        let mut bytes = vec![0; (addresses.len() / ADDRESSES_PER_WORD + 1) * 8];
-        let words = bytes.as_chunks_mut().0;
-        for address in addresses {
-            let (at, bits) = place(address, words.len());
-            words[at] = (u64::from_le_bytes(words[at]) | bits).to_le_bytes();
-        }
-        Self(bytes)
-    }
-
-    pub fn may_hold(&self, address: &str) -> bool {
-        let words = self.0.as_chunks().0;
+/// The filter's parts, in order.
+pub(super) fn build<'a>(addresses: impl ExactSizeIterator<Item = &'a str>) -> Vec<Vec<u8>> {
+    let parts = addresses.len() / ADDRESSES_PER_WORD / WORDS_PER_PART + 1;
+    let mut words = vec![0u64; parts * WORDS_PER_PART];
+    for address in addresses {
         let (at, bits) = place(address, words.len());
-        words.get(at).is_none_or(|&word| u64::from_le_bytes(word) & bits == bits)
+        words[at] |= bits;
     }
+    let bytes = |part: &[u64]| part.iter().flat_map(|word| word.to_le_bytes()).collect();
+    words.chunks(WORDS_PER_PART).map(bytes).collect()
+}
+
+/// Those of `addresses` that the list may hold. `read` gives one of its `parts`, each at most once.
+pub(super) fn sift<'a, E>(
+    addresses: &[&'a str],
+    parts: usize,
+    mut read: impl FnMut(usize) -> Result<Vec<u8>, E>,
+) -> Result<Vec<&'a str>, E> {
+    let locate = |&address: &&'a str| (place(address, parts * WORDS_PER_PART), address);
+    let mut places: Vec<_> = addresses.par_iter().map(locate).collect();
+    let part_of = |((at, _), _): &((usize, u64), &str)| at / WORDS_PER_PART;
+    places.par_sort_unstable_by_key(part_of);
+    let mut candidates = Vec::new();
+    for run in places.chunk_by(|a, b| part_of(a) == part_of(b)) {
+        let part = read(part_of(&run[0]))?;
+        for &((at, bits), address) in run {
+            let word = part.as_chunks().0.get(at % WORDS_PER_PART);
+            if word.is_none_or(|&word| u64::from_le_bytes(word) & bits == bits) {
+                candidates.push(address);
+            }
+        }
+    }
+    Ok(candidates)
 }
 
 /// An address ends in its checksum, so its last bytes only need spreading over the word.
@@ -40,11 +60,14 @@ mod tests {
 
     #[test]
     fn it_holds_all_its_addresses_and_few_others() {
-        let addresses: Vec<_> = (0..4000).map(|n| sketch::address(&n.to_string())).collect();
-        let (inside, outside) = addresses.split_at(2000);
-        let filter = Filter::new(inside.iter().map(|address| address.as_str()));
-        assert!(inside.iter().all(|address| filter.may_hold(address.as_str())));
-        assert!(outside.iter().filter(|address| filter.may_hold(address.as_str())).count() < 60);
+        let addresses: Vec<_> = (0..7000).map(|n| sketch::address(&n.to_string())).collect();
+        let addresses: Vec<_> = addresses.iter().map(|address| address.as_str()).collect();
+        let (inside, outside) = addresses.split_at(5000);
+        let parts = build(inside.iter().copied());
+        let passing =
+            |some| sift(some, parts.len(), |at| parts.get(at).cloned().ok_or(())).unwrap().len();
+        assert_eq!((parts.len(), passing(inside)), (2, 5000));
+        assert!(passing(outside) < 60);
     }
 
     #[test]

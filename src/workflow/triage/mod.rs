@@ -12,7 +12,7 @@ use foldhash::HashMap;
 use itertools::Itertools;
 
 use super::{Context, communities, labels, trace};
-use crate::chain::{Address, Coverage, Gap, Ledger, Records};
+use crate::chain::{Address, Coverage, Gap, Ledger, Records, TxIndex};
 use crate::community::{Kind, Method};
 use crate::demo;
 use crate::label::Labels;
@@ -21,7 +21,7 @@ use crate::source::{Load, table};
 use crate::store::case::Case;
 use crate::text::counted;
 use crate::trace::Scope;
-use crate::triage::{Alerts, Effort, Listing, Queue, Work};
+use crate::triage::{Alerts, Effort, Listing, Queue, Work, exposures};
 use crate::wallet::Rules;
 pub use opinions::{Asking, Heard, Plan, ask_all, plan};
 
@@ -168,16 +168,24 @@ fn assess(
     shortfalls: &HashMap<String, String>,
     progress: &Progress,
 ) -> Result<(Queue, Arc<Labels>)> {
-    let labels = Arc::new(labels::for_ledger_and(context, ledger, &alerts.addresses(), progress)?);
-    let users = communities::user_graph(Arc::clone(ledger), rules, progress)?;
+    let prepare = || {
+        let labels = labels::for_ledger_and(context, ledger, &alerts.addresses(), progress)?;
+        anyhow::Ok((
+            Arc::new(labels),
+            communities::user_graph(Arc::clone(ledger), rules, progress)?,
+        ))
+    };
+    // The ledger builds its index of spends on first use, on one core.
+    let (labels, users) = rayon::join(prepare, || ledger.spend_of(TxIndex(0), 0)).0?;
     // A local method looks around one seed, and a queue has many.
     let method =
         Some(context.config.communities.method).filter(|method| method.kind() != Kind::Local);
     let options = communities::options(context, &users, method.unwrap_or(Method::Louvain), None)?;
-    let analysis = communities::detect(context, users, Arc::clone(&labels), options, progress)?;
-    progress.stage("Screening", 0);
-    let mut queue =
-        Queue::screen(alerts, &analysis, &context.config.trace.exposure_scope(), shortfalls);
+    let (exposures, analysis) = rayon::join(
+        || exposures(&alerts, &users, &labels, &context.config.trace.exposure_scope()),
+        || communities::detect(context, Arc::clone(&users), Arc::clone(&labels), options, progress),
+    );
+    let mut queue = Queue::new(alerts, exposures, &*analysis?, shortfalls);
     if labels.none_loaded() || !labels.provenance.is_empty() {
         queue.gaps.extend(labels::doubts(context, &labels.provenance));
     }
