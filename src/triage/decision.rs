@@ -50,8 +50,8 @@ impl Decision {
         case.put_all(
             decisions.iter().filter_map(|(key, decision)| Some((key, decision.as_ref()?))),
         )?;
-        let mut reopened = decisions.iter().filter(|(_, decision)| decision.is_none());
-        reopened.try_for_each(|(key, _)| case.remove::<Self>(key))
+        let reopened = decisions.iter().filter(|(_, decision)| decision.is_none());
+        case.remove_all::<Self>(reopened.map(|(key, _)| key))
     }
 }
 

@@ -202,15 +202,16 @@ impl DecisionArgs {
             alerts.iter().map(|&alert| (alert.key.clone(), decision(alert))).collect();
         Decision::save(case, &decisions)?;
         let Some(added) = &self.note else { return Ok(()) };
+        let mut notes = Vec::new();
         for subject in alerts.iter().map(|alert| alert.subject()) {
             let text = match case.get::<Note>(&subject)? {
                 Some(earlier) if earlier.text.ends_with(added) => continue,
                 Some(earlier) => format!("{}; {added}", earlier.text),
                 None => added.clone(),
             };
-            case.put(&subject.clone(), &Note { subject, text })?;
+            notes.push(Note { subject, text });
         }
-        Ok(())
+        case.put_all(notes.iter().map(|note| (&note.subject, note)))
     }
 }
 

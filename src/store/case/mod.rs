@@ -122,8 +122,20 @@ impl Case {
     }
 
     pub fn remove<E: Entry>(&self, key: &str) -> Result<()> {
+        self.remove_all::<E>([key])
+    }
+
+    /// All or none.
+    pub fn remove_all<E: Entry>(
+        &self,
+        keys: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Result<()> {
         self.write(|connection| {
-            connection.execute("DELETE FROM entry WHERE kind = ?1 AND key = ?2", [E::KIND, key])?;
+            let mut remove =
+                connection.prepare_cached("DELETE FROM entry WHERE kind = ?1 AND key = ?2")?;
+            for key in keys {
+                remove.execute([E::KIND, key.as_ref()])?;
+            }
             Ok(())
         })
     }
