@@ -1,6 +1,6 @@
 //! A table whose columns are found by their headings.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use itertools::Itertools;
 
 use crate::source::table::{Document, Row};
@@ -33,6 +33,11 @@ impl Headed {
 
     /// What `read` makes of each row, and the rows that it refuses, by line.
     pub fn read<T>(&self, read: impl Fn(&Row) -> Result<T>) -> (Vec<T>, Vec<String>) {
+        let read = |row: &Row| {
+            let is_aligned = row.cells().skip(self.header.width()).all(str::is_empty);
+            ensure!(is_aligned, "it has more cells than the header, as if a comma were not quoted");
+            read(row)
+        };
         let named = |row: &Row| read(row).map_err(|error| format!("line {}: {error:#}", row.line));
         self.rows.iter().map(named).partition_result()
     }

@@ -19,9 +19,9 @@ use crate::text::keyword;
 impl Scores {
     /// Each with a name for its file.
     pub fn plots(&self) -> Result<Vec<(String, String)>> {
-        let failures = self.gaps.iter().filter(|gap| gap.kind == GapKind::Failure);
+        let shortfalls = self.gaps.iter().filter(|gap| gap.kind != GapKind::Missing);
         let notes = [self.setup.clone()].into_iter().chain(self.cautions());
-        let notes = notes.chain(failures.map(|gap| gap.summary.clone())).collect_vec();
+        let notes = notes.chain(shortfalls.map(|gap| gap.summary.clone())).collect_vec();
         let svg = |plot: Plot| notes.iter().fold(plot, Plot::note).svg();
         let mut files = Vec::new();
         match &self.runs {

@@ -124,12 +124,12 @@ impl Line {
 }
 
 fn is_close(given: &Value, truth: &Value) -> bool {
-    let given = match given.as_str().map(str::trim) {
+    let number = |value: &Value| match value.as_str().map(str::trim) {
         Some("") => Some(0.0),
         Some(text) => text.parse().ok(),
-        None => given.as_f64(),
+        None => value.as_f64(),
     };
-    given.zip(truth.as_f64()).is_some_and(|(given, truth)| (given - truth).abs() < TOLERANCE)
+    number(given).zip(number(truth)).is_some_and(|(given, truth)| (given - truth).abs() < TOLERANCE)
 }
 
 fn boolean(value: &Value) -> Option<bool> {

@@ -108,7 +108,7 @@ impl Scores {
         Self { level: 3, setup, runs: Runs::Level3(runs.iter().map(run).collect()), gaps: vec![] }
     }
 
-    pub fn of_records(records: &Records, rng_seed: u64) -> Result<Self> {
+    fn of_records(records: &Records, rng_seed: u64) -> Result<Self> {
         let first = records.answered().chain(records.trials.values()).next();
         let first = first.context("it holds no reply")?;
         let is_foreign = |trial: &&Trial| trial.setup != first.setup;
@@ -125,6 +125,8 @@ impl Scores {
             Marking::Level3 { .. } => Runs::Level3(runs(&trials, |all| classes(all, rng_seed))),
         };
         let mut gaps = skipped(&records.problems);
+        let widest = records.answered().max_by_key(|trial| trial.planned);
+        gaps.extend(widest.into_iter().flat_map(|trial| trial.gaps.clone()));
         gaps.extend(trials.iter().flat_map(|(name, trials)| shortfalls(name, trials)));
         Ok(Self { level: runs.level(), setup: first.setup.clone(), runs, gaps })
     }

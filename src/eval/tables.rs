@@ -109,7 +109,7 @@ fn summary(runs: &BTreeMap<String, Run<level3::Score>>) -> Vec<Vec<String>> {
     for run @ (_, Run { score, .. }) in runs {
         if rows.is_empty() {
             let names = score.main().map(|(name, ..)| name);
-            rows.push(row("%, with 95% intervals", once("n").chain(names).chain(["commonest"])));
+            rows.push(row("%; 95% intervals", once("n").chain(names).chain(["commonest"])));
         }
         let scores = score.main().map(|(_, share, _)| percent(share));
         let commonest = percent(score.majority_class_accuracy);

@@ -71,9 +71,10 @@ fn a_table_as_people_save_it_scores_the_same() {
 
 #[test]
 fn a_malformed_row_is_named_and_the_rest_is_scored() {
-    let scores = scored(&format!("{GRADES}m,superb\n"));
+    let scores = scored(&format!("{GRADES}m,superb\nm,low,5\n"));
     assert_eq!(scores["runs"]["m"]["meaningful"]["share"], 0.6);
     assert!(scores["gaps"][0]["subject"].as_str().unwrap().starts_with("line 7: `superb`"));
+    assert!(scores["gaps"][1]["subject"].as_str().unwrap().contains("more cells"));
 }
 
 #[test]

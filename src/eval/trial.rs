@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Grade;
+use crate::chain::Gap;
 use crate::format::{self, Format};
 use crate::label::Class;
 use crate::llm::answer::{json_in, ranking};
@@ -35,6 +36,9 @@ pub struct Trial {
     pub setup: String,
     /// How many questions the model was to get in this format.
     pub planned: usize,
+    /// What that plan lacked of the setup.
+    #[serde(default)]
+    pub gaps: Vec<Gap>,
     /// As its server names it.
     pub model_id: String,
     /// Why its score is no measure of accuracy.

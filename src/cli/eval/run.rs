@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::{SelectionArgs, Showing, stop_flag};
 use crate::cli::output::{Outcome, Output, Usage};
-use crate::eval::{Records, Scores};
+use crate::eval::Records;
 use crate::format::Format;
 use crate::llm::{WHAT_IS_SENT, dollars};
 use crate::workflow::eval::{self, Estimate, Order, Unsaved};
@@ -82,9 +82,7 @@ impl Args {
             }
         }
         sent?;
-        let mut scores = Scores::of_records(&Records::read(&out)?, context.config.rng_seed)?;
-        scores.gaps.extend(plan.gaps);
-        let outcome = self.showing.show(&scores, output)?;
+        let outcome = self.showing.show(&eval::score(context, &out)?, output)?;
         if level == 2 {
             output.note(format!("next: hoplens eval grade {}", out.display()));
         }

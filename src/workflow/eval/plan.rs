@@ -178,6 +178,7 @@ impl Plan {
             key: candidate.key(question),
             setup: self.setup.clone(),
             planned: self.planned,
+            gaps: self.gaps.clone(),
             model_id: candidate.model_id.clone(),
             plumbing_only: candidate.plumbing_only.clone(),
             prompt_sha256: question.sha256.clone(),

@@ -50,6 +50,15 @@ fn level_3_scores_each_model_and_names_what_is_malformed() {
 }
 
 #[test]
+fn a_prompt_that_a_window_shrank_stays_a_gap_of_the_file() {
+    let model = server(classified);
+    let home = home(&(model.config("m") + "context_tokens = 1500\nreply_tokens = 100\n"));
+    sent(&home, &CLASSIFY, 0);
+    let scores = home.json(&["eval", "score", "run.jsonl"]);
+    assert!(has_gap(&scores, "the smallest window shrinks 6 prompts"), "{scores}");
+}
+
+#[test]
 fn the_demo_and_a_tiny_model_are_marked_everywhere() {
     let model = server(|_| json!({"result": ["pool"]}));
     let home = home(&model.config("m").replace("mock-1", "SmolLM2-135M"));
