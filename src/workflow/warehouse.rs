@@ -27,6 +27,7 @@ pub fn load(
     ensure!(origins.warehouse.as_ref() != Some(to), "a warehouse can't be loaded from itself");
     let mut warehouse = connect(context, to, progress)?.create(cluster, progress)?;
     let name = journal_name(&origins, from.span);
+    let before = warehouse.transaction_count();
     let mut loader = Loader::new(&mut warehouse, &name, progress);
     let only_files = !origins.demo && origins.service.is_none() && origins.warehouse.is_none();
     if only_files {
@@ -38,7 +39,13 @@ pub fn load(
         }
     }
     let failures = loader.finish()?;
+    // Merging rewrites the indexes, which pays only after a load that doubled them.
+    let doubled = warehouse.transaction_count() > 2 * before;
+    let unmerged = doubled.then(|| warehouse.compact(cluster, progress).err()).flatten();
     let mut inspection = describe(&warehouse, to, progress)?;
+    inspection
+        .notes
+        .extend(unmerged.map(|error| format!("the indexes are not merged yet: {error:#}")));
     inspection.gaps.splice(..0, failures);
     Ok(inspection)
 }

@@ -101,7 +101,7 @@ impl Client {
 
     pub fn execute(&self, sql: String, progress: &Progress) -> Result<()> {
         let request = self.request(&[])?.body(sql);
-        self.http.run(progress, self.call(request, "the tables to create").bytes())??;
+        self.http.run(progress, self.call(request, "the tables' names").bytes())??;
         Ok(())
     }
 

@@ -66,6 +66,15 @@ impl Warehouse {
         self.journal.simulated
     }
 
+    pub fn transaction_count(&self) -> u64 {
+        self.journal.audit.totals.transactions
+    }
+
+    /// Only for speed: if it fails, the server still merges by itself, in time.
+    pub fn compact(&self, cluster: Option<&Cluster>, progress: &Progress) -> Result<()> {
+        schema::compact(&self.client, cluster, progress)
+    }
+
     pub fn last_height(&self) -> Option<u32> {
         self.journal.audit.totals.heights.map(|(_, last)| last)
     }

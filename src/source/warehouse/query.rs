@@ -1,4 +1,7 @@
 //! The queries that read the warehouse. Each takes any number of keys.
+//!
+//! `PREWHERE` spares the other columns where a key is absent, as it is on all shards but one.
+//! `GLOBAL IN` would make ClickHouse 18 read the whole table.
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
@@ -30,7 +33,7 @@ pub fn places(
     keys: &[u64],
     progress: &Progress,
 ) -> Result<Vec<Place>> {
-    let sql = format!("SELECT DISTINCT place FROM {index} WHERE key IN given");
+    let sql = format!("SELECT DISTINCT place FROM {index} PREWHERE key IN given");
     client.rows(&sql, Given::new("key UInt64", keys), progress)
 }
 
@@ -45,7 +48,7 @@ pub fn activity(
 ) -> Result<Vec<Activity>> {
     let sql = "SELECT key, uniqExact(place), \
             arraySlice(arrayReverseSort(groupUniqArray((place, coins))), 1, (SELECT max(newest) FROM given)) \
-        FROM by_address WHERE key GLOBAL IN (SELECT key FROM given) GROUP BY key";
+        FROM by_address PREWHERE key IN (SELECT key FROM given) GROUP BY key";
     let rows: Vec<_> = keys.iter().map(|&key| (key, newest as i64)).collect();
     client.rows(sql, Given::new("key UInt64, newest Int64", &rows), progress)
 }
@@ -59,7 +62,8 @@ pub fn transactions(
     if places.is_empty() {
         return Ok(Vec::new());
     }
-    let found = bodies(client, "place IN given", Given::new("place UInt64", places), progress)?;
+    let found =
+        bodies(client, "PREWHERE place IN given", Given::new("place UInt64", places), progress)?;
     let came: HashSet<Place> = found.iter().map(keys::place).collect();
     let absent = places.iter().filter(|place| !came.contains(place)).count();
     ensure!(
@@ -86,7 +90,7 @@ pub fn blocks(
         grouped(most)
     );
     progress.stage("Reading the warehouse", rows);
-    bodies(client, WITHIN, within(heights), progress)
+    bodies(client, &format!("WHERE {WITHIN}"), within(heights), progress)
 }
 
 fn bodies(
@@ -96,7 +100,7 @@ fn bodies(
     progress: &Progress,
 ) -> Result<Vec<Transaction>> {
     let mut found = Vec::new();
-    let sql = format!("SELECT body FROM transactions WHERE {condition}");
+    let sql = format!("SELECT body FROM transactions {condition}");
     client.for_each(&sql, given, progress, |Blob(body)| {
         found.push(Transaction::take(&mut &body[..]).context("the warehouse holds a damaged row")?);
         progress.advance(1);

@@ -127,6 +127,21 @@ pub fn create(client: &Client, cluster: Option<&Cluster>, progress: &Progress) -
     Ok(())
 }
 
+/// Merges each index into one part, since a look-up costs a read in every part.
+pub fn compact(client: &Client, cluster: Option<&Cluster>, progress: &Progress) -> Result<()> {
+    progress.stage("Merging the indexes", 0);
+    let (others, suffix) = match cluster {
+        Some(cluster) => (other_shards(client, cluster, progress)?, "_shard"),
+        None => (Vec::new(), ""),
+    };
+    for server in others.iter().chain([client]) {
+        for index in [Index::Address, Index::Name, Index::Spend] {
+            server.execute(format!("OPTIMIZE TABLE {index}{suffix} FINAL"), progress)?;
+        }
+    }
+    Ok(())
+}
+
 impl Table {
     fn definitions(&self, database: &str, cluster: Option<&Cluster>) -> Result<Vec<String>> {
         let Self { name, columns, order, shard_by, granule } = self;

@@ -84,7 +84,7 @@ fn wannacry_is_the_same_from_both_shards_however_often_it_is_loaded() {
 #[ignore = "needs the real data and a ClickHouse cluster"]
 fn the_early_chain_is_the_same_and_a_layer_costs_a_fixed_number_of_queries() {
     let (home, database) = (Home::new(), Database::new("early"));
-    home.json(&database.loading(&data(EARLY_CHAIN)));
+    assert_eq!(home.json(&database.loading(&data(EARLY_CHAIN)))["notes"], serde_json::json!([]));
     assert_early_chain(&home, &database.url);
 
     let context = Context::new(Config::default(), Paths::under(home.path()));
