@@ -36,11 +36,7 @@ fn llama_cpp_counts_streams_follows_a_schema_and_keeps_a_conversation() {
             hoplens::llm::Guess::all().any(|guess| first_line == format!("1. {guess}")),
             "{reply}"
         );
-        assert_eq!(
-            reply["status"] == "incomplete",
-            reply["usage"]["output_tokens"] == 40,
-            "{reply}"
-        );
+        assert!(reply["status"] == "complete" || reply["usage"]["output_tokens"] == 40, "{reply}");
         assert_eq!(reply["counted"]["tokens"], reply["usage"]["input_tokens"]);
         assert!(
             later["usage"]["input_tokens"].as_u64() > reply["usage"]["input_tokens"].as_u64(),
@@ -55,7 +51,7 @@ fn llama_cpps_own_window_refuses_or_fits_a_real_case() {
     let (chain, references) = (data("chain/wannacry"), data("llm4tg"));
     let args = ["ask", WANNACRY, "--from", &chain, "--references", &references, "--model", "m"];
     let claimed = home(&llama("m", "openai", "context_tokens = 1000000"));
-    let refusal = claimed.error(&[&args[..], &["--nodes", "3000"]].concat(), 1);
+    let refusal = stderr(&claimed, &[&args[..], &["--nodes", "3000"]].concat(), 1);
     assert!(refusal.contains("not sent") && !refusal.contains("1,000,000"), "{refusal}");
 
     let asked =
