@@ -55,6 +55,7 @@ impl Figures {
                 let name = keyword(heading(at));
                 !NO_FIGURES.iter().chain(LABEL).contains(&name.as_str())
             })
+            .sorted_by_key(|&at| keyword(heading(at)))
             .partition(is_numeric);
         ensure!(!columns.is_empty(), "it has no column of numbers");
 

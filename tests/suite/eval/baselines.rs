@@ -40,8 +40,9 @@ fn a_table_scores_the_same_however_it_is_saved_or_sorted() {
         |at: usize| format!("{},{}.5,{}", ["pool", "ponzi"][at % 2], at % 2 * 9 + at % 13, at % 7);
     let rows = (0..60).map(row).collect_vec();
     home.write("clean.csv", format!("label,value,degree\n{}\n", rows.join("\n")));
-    let saved = rows.iter().rev().join("\r\n").replace(',', ";").replace('.', ",");
-    home.write("saved.csv", format!("\u{feff}Addresses\r\n\r\nClass;Value;Degree\r\n{saved}"));
+    let saved =
+        rows.iter().rev().map(|row| row.rsplit(',').join(";")).join("\r\n").replace('.', ",");
+    home.write("saved.csv", format!("\u{feff}Addresses\r\n\r\nDegree;Value;Class\r\n{saved}"));
     let [clean, saved] =
         ["clean.csv", "saved.csv"].map(|file| home.json(&["eval", "baselines", file]));
     assert_eq!((&clean["runs"], &clean["runs"]["mlp"]["n"]), (&saved["runs"], &12.into()));
