@@ -106,7 +106,8 @@ def pipeline(seed: int, repeats: int) -> None:
     labels = SCRATCH / "communities-labels.csv"
     labels.write_text("address,category\n" + "".join(f"{a},scam\n" for a in sorted(listed)))
     flags = ["communities", "--from", transactions, "--labels", labels, "--json"]
-    mine = fastest(HOPLENS, *flags, repeats=repeats)
+    # The first run may have to read the file from disk, which the peer then finds cached.
+    mine = fastest(HOPLENS, *flags, repeats=repeats + 1)
     assert json.loads(mine.stdout)["illegal"], "the labels mark some community"
     runs = [run(sys.executable, TOOLS / "pipeline_peer.py", transactions) for _ in range(repeats)]
     theirs = min(json.loads(one.stdout)["pipeline_seconds"] for one in runs)

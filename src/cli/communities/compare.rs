@@ -22,6 +22,7 @@ pub fn run(args: &Args, input: &Input, context: &Context, output: &Output) -> Re
     output.print(&comparison, || table(&comparison))?;
     match &args.plots {
         Some(folder) => note_saved(&community_plots::save_comparison(&comparison, folder)?, output),
+        None if output.json => {}
         None => output.note("note: --plots FOLDER saves these figures as SVG plots"),
     }
     Ok(output.gaps(&comparison.gaps))

@@ -92,9 +92,10 @@ fn cost(graph: &Graph, options: &Options) -> (f64, f64) {
                 60.0 * (nodes + edges),
             )
         }
-        Method::Bigclam => {
-            (600.0 * edges * settings.bigclam_max_rounds.get() as f64, 250.0 * nodes + 30.0 * edges)
-        }
+        Method::Bigclam => (
+            1200.0 * edges * settings.bigclam_max_rounds.get() as f64,
+            400.0 * nodes + 30.0 * edges,
+        ),
         Method::Ppr => {
             let pushed = (1.0 / epsilon).min(edges * -epsilon.ln()) / settings.ppr_alpha.get();
             (20.0 * pushed, 60.0 * pushed.min(nodes))

@@ -68,6 +68,18 @@ fn overlapping_methods_put_a_shared_node_in_both_groups() {
 }
 
 #[test]
+fn bigclam_keeps_apart_more_groups_than_one_node_may_join() {
+    let groups = (0..30).map(|group| (6 * group..6 * group + 6).collect_vec()).collect_vec();
+    let inner = groups.iter().flat_map(|group| group.iter().copied().tuple_combinations());
+    let graph = Graph::from_edges(181, inner.chain((0..30).map(|group| (6 * group, 180))));
+    let mut found = found(&graph, &options(Method::Bigclam, ""));
+    found.iter_mut().for_each(|members| members.retain(|&node| node != 180));
+    for group in &groups {
+        assert!(found.iter().any(|members| jaccard(members, group) >= 0.8), "{found:?}");
+    }
+}
+
+#[test]
 fn neither_input_order_nor_threads_change_a_result() {
     let ring = (0..30).map(|node| (node, (node + 1) % 30)).collect_vec();
     let sparse = random_graph(60, 1, |_, _| 0.05).edges().collect_vec();

@@ -14,6 +14,8 @@ use crate::progress::Progress;
 
 /// Inside a clique the likelihood would grow without end.
 const MAX_STRENGTH: f64 = 10.0;
+/// Otherwise a hub hands its hundreds of communities on to each of its customers.
+const MAX_MEMBERSHIPS: usize = 16;
 const MAX_SLOPE: f64 = 10.0;
 /// The fit ends when a round gains less log-likelihood than this for each edge.
 const LEAST_GAIN: f64 = 1e-3;
@@ -129,13 +131,18 @@ impl<'a> Model<'a> {
             }
             pulls[community as usize] += strength / chance;
         });
+        if row.len() + near.len() > MAX_MEMBERSHIPS {
+            let slope = |&(c, _): &(u32, f64)| pulls[c as usize] - self.totals[c as usize];
+            near.sort_by(|a, b| slope(b).total_cmp(&slope(a)));
+        }
         // Taking a pull leaves 0, so the second mention of the node's own communities drops out.
         let slopes = row.iter().chain(&near).filter_map(|&(community, strength)| {
             let pull = take(&mut pulls[community as usize]);
             let slope = (pull - self.totals[community as usize]).clamp(-MAX_SLOPE, MAX_SLOPE);
             (strength > 0.0 || (pull > 0.0 && slope > 0.0)).then_some((community, strength, slope))
         });
-        let slopes = slopes.collect();
+        let mut slopes: Vec<_> = slopes.collect();
+        slopes.truncate(row.len().max(MAX_MEMBERSHIPS));
         self.slopes = pulls;
         (likelihood, slopes)
     }
