@@ -1,4 +1,7 @@
+use std::time::Duration;
+
 use hoplens::config::{Config, Paths};
+use hoplens::store::case::{Case, Provenance};
 use hoplens::tui::headless::Headless;
 use hoplens::tui::{Opening, theme};
 use hoplens::workflow::Context;
@@ -93,7 +96,15 @@ fn the_queue_resumes_after_a_kill_and_opens_on_another_machine() {
     let (home, server) = desk(8);
     let args = ["alerts.csv", "--from", "replay", "--case", "desk.hoplens"];
     let mut terminal = Pty::start(&home, &args);
-    terminal.wait_for("none found").send("EdaSeen\r").wait_for("note Seen");
+    terminal.wait_for("none found");
+    // The transactions follow the queue into the case, in the background.
+    let case = Case::open(&home.path().join("desk.hoplens")).unwrap();
+    let has_evidence = |_| {
+        std::thread::sleep(Duration::from_millis(20));
+        !case.all::<Provenance>().unwrap().is_empty()
+    };
+    assert!((0..1000).any(has_evidence));
+    terminal.send("EdaSeen\r").wait_for("note Seen");
     terminal.send("?").wait_for("Escalate").signal("KILL").exit();
 
     let asked = server.requests().len();
