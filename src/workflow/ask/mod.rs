@@ -156,7 +156,7 @@ fn query(
     let pins = request.pins.iter().filter_map(|&pin| same_node(pin, exploration, &own));
     Ok(Query {
         pins: pins.chain(own.focus).collect(),
-        gaps: own.gaps_of(&Sample::whole(own.subgraph.clone())),
+        gaps: own.gaps_of(&Sample::whole(own.subgraph.clone())).into_iter().dedup().collect(),
         sampler: own.sampler,
         features,
     })

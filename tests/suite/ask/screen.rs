@@ -237,6 +237,7 @@ fn features_stand_in_for_graphs() {
     let prompt = screen.press("t down enter y").copied().unwrap().to_owned();
     assert_eq!(prompt, home.text(&super::on_demo(&["--features", "--dry-run"])));
     assert!(prompt.contains("Reference 40, tumbler: S2-2 = ") && !prompt.contains("Layer 0"));
+    assert_eq!(prompt.matches("this is simulated").count(), 1);
 }
 
 #[test]
