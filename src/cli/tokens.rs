@@ -121,9 +121,9 @@ impl Report<'_> {
             rows.push(line(name, grouped(cost.tokens), cost.models.iter().map(share).collect()));
         }
         text += &format!("\n\n{}", table::figures(&rows));
-        for gauge in gauges.filter(|gauge| gauge.estimate) {
-            let (model, encoding) = (&gauge.model, gauge.encoding);
-            text += &format!("~ is an estimate by {encoding}: {model} has another tokenizer\n");
+        for (encoding, gauges) in &gauges.filter(|gauge| gauge.estimate).chunk_by(|g| g.encoding) {
+            let models = gauges.map(|gauge| &gauge.model).join(", ");
+            text += &format!("~ is an estimate by {encoding}, not the tokenizer of {models}\n");
         }
         text
     }

@@ -168,6 +168,9 @@ impl Model {
 /// Refuses a list in which a name is ambiguous, or a price would slip past the spending cap.
 pub(super) fn checked<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Model>, D::Error> {
     let models = Vec::<Model>::deserialize(deserializer)?;
+    if models.iter().any(|model| model.name.trim().is_empty()) {
+        return Err(D::Error::custom("a model's name is empty"));
+    }
     if let Some(name) = models.iter().map(|model| &model.name).duplicates().next() {
         return Err(D::Error::custom(format!("two models are named `{name}`")));
     }
@@ -229,6 +232,7 @@ mod tests {
     fn doubtful_models_are_refused() {
         for (more, cause) in [
             (format!("{MODEL}model = 'm'"), "two models are named `a`"),
+            (MODEL.replace("'a'", "' '") + "model = 'm'", "name is empty"),
             ("input_price = 1".into(), "needs both"),
             (
                 "input_price = -1\noutput_price = nan".into(),

@@ -4,6 +4,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use crate::classify::Ranked;
+use crate::label::Class;
 use crate::text::counted;
 
 /// What a random forest makes of the query, with no model. It casts no vote.
@@ -13,14 +14,20 @@ pub struct Baseline {
     pub ranking: Vec<Ranked>,
     /// How many it learnt from.
     pub references: usize,
+    /// How many classes those cover. It can choose no other.
+    pub classes: usize,
 }
 
 impl Baseline {
     pub const NAME: &str = "random forest";
 
-    pub fn new(ranking: impl IntoIterator<Item = Ranked>, references: usize) -> Self {
+    pub fn new(
+        ranking: impl IntoIterator<Item = Ranked>,
+        references: usize,
+        classes: usize,
+    ) -> Self {
         let voted_for = ranking.into_iter().filter(|ranked| ranked.score > 0.0);
-        Self { ranking: voted_for.take(3).collect(), references }
+        Self { ranking: voted_for.take(3).collect(), references, classes }
     }
 
     /// `pool 46%` for each class.
@@ -29,12 +36,20 @@ impl Baseline {
     }
 
     pub fn basis(&self) -> String {
-        format!("shares of its trees, trained on {}", counted(self.references, "reference"))
+        let references = counted(self.references, "reference");
+        format!("shares of its trees, trained on {references}{}", self.caveat())
+    }
+
+    fn caveat(&self) -> String {
+        match (self.classes, Class::ALL.len()) {
+            (known, all) if known < all => format!("; it knows only {known} of the {all} classes"),
+            _ => String::new(),
+        }
     }
 }
 
 impl fmt::Display for Baseline {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", Self::NAME, self.votes().join(", "))
+        write!(f, "{}: {}{}", Self::NAME, self.votes().join(", "), self.caveat())
     }
 }

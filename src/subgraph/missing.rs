@@ -28,7 +28,9 @@ pub(super) fn limits(reach: Reach, cut: Option<Cut>) -> impl Iterator<Item = Gap
              so an address's figures can be lower than the chain's",
         )
     });
-    cap.into_iter().chain(tree)
+    let alone = (reach.hops == 0)
+        .then(|| Gap::limit("with 0 hops, the seed's figures count none of its transactions"));
+    cap.into_iter().chain(alone).chain(tree)
 }
 
 /// Only the seed and the addresses before `last_layer` were asked for their transactions.

@@ -78,6 +78,13 @@ fn a_cap_that_falls_between_layers_is_a_gap_and_one_that_cuts_nothing_is_not() {
 }
 
 #[test]
+fn a_seed_alone_does_not_pass_for_unused() {
+    let alone = grown(round_trip(), Reach { hops: 0, ..FULL });
+    assert_eq!(figures(alone.seed()), (0, 0, 0, 0));
+    assert!(summaries(&alone).contains("count none of its transactions"));
+}
+
+#[test]
 fn absent_and_partial_histories_are_gaps() {
     let gaps = |totals: &[(&str, u64)]| {
         let mut records = Records::from(round_trip());

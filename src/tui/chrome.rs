@@ -26,8 +26,11 @@ pub(super) fn draw(app: &mut App, frame: &mut Frame) {
     let [tabs_row, status_row, body, footer] =
         Layout::vertical([1.into(), 1.into(), Constraint::Fill(1), 1.into()]).areas(area);
     let tabs: Line = [NAME.bold()].into_iter().chain(tabs(app).map(|(_, tab)| tab)).collect();
+    let [tabs_row, corner] =
+        Layout::horizontal([(tabs.width() as u16).into(), Constraint::Fill(1)]).areas(tabs_row);
     frame.render_widget(tabs, tabs_row);
-    draw_status(app, frame, tabs_row, status_row);
+    draw_corner(app, frame, area, corner);
+    draw_status(app, frame, status_row);
     app.with_shown(|screen, shell| screen.draw(frame, body, shell));
     draw_footer(app, frame, footer);
     if let Some(mut modal) = app.shell.modals.pop() {
@@ -63,14 +66,21 @@ pub(super) fn tab_at(app: &App, at: Position) -> Option<Global> {
     clicked.map(|(tab, _)| tab)
 }
 
-/// The seed, the source and the gravest gap. The number of gaps is never what gets cut.
-fn draw_status(app: &App, frame: &mut Frame, tabs_row: Rect, row: Rect) {
+/// Badges, over the tabs if need be, and the source's notes in what room is left.
+fn draw_corner(app: &App, frame: &mut Frame, area: Rect, corner: Rect) {
     let session = &app.shell.session;
     let badges = [(session.unsaved, " NOT SAVED "), (session.is_simulated(), " SIMULATED ")];
     let badges = badges.into_iter().filter(|(applies, _)| *applies);
     let badges = Line::from_iter(badges.map(|(_, text)| Span::styled(text, theme::BADGE)));
-    frame.render_widget(badges.right_aligned(), tabs_row);
-    let mut line = Line::from(format!(" {}", session.summary().join(" · ")));
+    let room = Rect { width: corner.width.saturating_sub(badges.width() as u16), ..corner };
+    let notes = Line::from(Span::styled(session.source_notes.join(" · "), theme::MUTED));
+    frame.render_widget(super::widgets::clip(notes, room.width).right_aligned(), room);
+    frame.render_widget(badges.right_aligned(), Rect { height: 1, ..area });
+}
+
+/// The seed, the source and the gravest gap. The number of gaps is never what gets cut.
+fn draw_status(app: &App, frame: &mut Frame, row: Rect) {
+    let mut line = Line::from(format!(" {}", app.shell.session.summary().join(" · ")));
     let gaps = app.shown().gaps(&app.shell);
     let Some(gravest) = gaps.iter().min_by_key(|gap| gap.kind) else {
         return frame.render_widget(line, row);

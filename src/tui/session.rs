@@ -154,7 +154,7 @@ impl Session {
             _ => counted(ledger.transaction_count(), "transaction"),
         };
         let parts = [Some(abbreviated(seed).into_owned()), source, Some(held)];
-        parts.into_iter().flatten().chain(self.source_notes.clone()).collect()
+        parts.into_iter().flatten().collect()
     }
 }
 

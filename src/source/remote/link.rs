@@ -151,7 +151,7 @@ impl Link {
         let oldest = Some(self.oldest_used_ms.load(Relaxed)).filter(|&ms| ms < i64::MAX);
         let cached = oldest.map(|ms| {
             let (age, time) = (age(ms), date_time(ms / 1000));
-            format!("cached replies were used, up to {age} old ({time}); --refresh asks again")
+            format!("cache {age} old: replies from {time} on were used; --refresh asks again")
         });
         let keys = "an Esplora address look-up omits coins paid to the address's bare public key \
                     (P2PK), as early mining rewards were";

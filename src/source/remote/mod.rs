@@ -63,8 +63,11 @@ impl Remote {
         job: &Job,
         fetch: impl AsyncFn(&Asker, &T) -> Fetched,
     ) -> Result<Fetched> {
-        let stage = format!("Fetching {} from {}", counted(items.len(), noun), self.host());
-        job.progress.stage(stage, items.len() as u64);
+        // Where cached replies count too, each item takes at least one request.
+        let most = if job.repeatable { job.allowance.left() as usize } else { usize::MAX };
+        let share = if most < items.len() { format!("up to {most} of ") } else { String::new() };
+        let stage = format!("Fetching {share}{} from {}", counted(items.len(), noun), self.host());
+        job.progress.stage(stage, most.min(items.len()) as u64);
         // Unless the budget covers all that run at once, their speed would decide who gets it.
         let has_room = |running: usize| {
             let covered = job.allowance.left() as usize / (running + 1) >= cost as usize;

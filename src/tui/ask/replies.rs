@@ -267,13 +267,15 @@ fn draw_baseline(frame: &mut Frame, area: Rect, baseline: &Baseline) {
     frame.render_widget(Text::from(wrap(text, inside.width)), inside);
 }
 
-/// Where the models agree, once one has answered, and what the classifier says.
+/// Where the models agree, once one has voted or all have answered, and what the classifier says.
 fn verdicts(
     conversation: &Conversation,
     baseline: Option<&Baseline>,
     width: u16,
 ) -> Vec<Line<'static>> {
-    let consensus = conversation.consensus().filter(|_| !conversation.turns[0].answers.is_empty());
+    let all_answered = conversation.turns[0].answers.len() == conversation.models.len();
+    let consensus =
+        conversation.consensus().filter(|consensus| all_answered || !consensus.votes.is_empty());
     let lines = consensus
         .map(|consensus| Line::from(plain_line(&consensus.to_string()).into_owned()).bold());
     let lines = lines.into_iter().chain(baseline.map(|baseline| baseline.to_string().into()));

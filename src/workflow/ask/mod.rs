@@ -193,12 +193,13 @@ fn choose(
     let per_class = settings.ask_per_class.get();
     let Points { rows, problems } = set.points(&Choosing { per_class, ..choosing }, progress)?;
     chosen.problems.extend(problems);
-    if rows.iter().map(|(class, _)| class).all_equal() {
+    let classes = rows.iter().map(|(class, _)| class).unique().count();
+    if classes < 2 {
         return Ok((chosen, None));
     }
     let trainer = Trainer { settings, rng_seed: context.config.rng_seed, progress };
     let ranking = trainer.rank_rows(Learner::Forest, &rows, &[query.point()])?;
-    Ok((chosen, Some(Baseline::new(ranking.into_iter().flatten(), rows.len()))))
+    Ok((chosen, Some(Baseline::new(ranking.into_iter().flatten(), rows.len(), classes))))
 }
 
 /// The seed, and the addresses that its ledger shows to be in its wallet.

@@ -83,7 +83,7 @@ fn a_load_resumes_after_a_kill() {
     let run = user.home.run(&args).arg("--json").assert().success();
     let shown: serde_json::Value = serde_json::from_slice(&run.get_output().stdout).unwrap();
     assert_eq!(shown["nodes"].as_array().unwrap().len(), 261);
-    assert!(String::from_utf8_lossy(&run.get_output().stderr).contains("cached replies were used"));
+    assert!(String::from_utf8_lossy(&run.get_output().stderr).contains(" old: replies from "));
     assert_eq!(server.requests().len(), 13, "only the interrupted request is repeated");
 }
 

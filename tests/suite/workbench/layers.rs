@@ -125,6 +125,25 @@ fn the_palette_runs_an_action_that_has_no_key() {
 }
 
 #[test]
+fn the_header_has_room_for_both_the_caches_age_and_the_gravest_gap() {
+    let (home, server) = (
+        Home::new(),
+        Replay::new(Dialect::Blockstream, demo::economy().records.transactions.clone()),
+    );
+    home.write(
+        "config.toml",
+        format!("loading.seed_transactions = 25\nsubgraph.hops = 1\n{}", server.config()),
+    );
+    home.text(&["show", demo_seed(), "--from", "replay"]);
+    let mut screen = open(&home, demo_seed(), &["replay"]);
+    let text = screen.text();
+    let header: Vec<_> = text.lines().take(2).collect();
+    assert!(header[0].contains(" cache "), "{text}");
+    assert!(header[1].contains("▲ the seed"), "{text}");
+    assert!(screen.resize(120, 24).text().contains("▲ the seed has 25 of 58 transactions"));
+}
+
+#[test]
 fn layers_appear_as_they_arrive_keys_answer_meanwhile_and_a_cancelled_load_is_a_gap() {
     let (home, server) = (
         Home::new(),
