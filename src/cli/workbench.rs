@@ -7,12 +7,16 @@ use super::output::{Outcome, Usage};
 use super::source::SourceArgs;
 use crate::tui::{self, Opening};
 use crate::workflow::Context;
+use crate::workflow::ask::sets;
 
 #[derive(Debug, Default, clap::Args)]
 #[command(about = None, long_about = None)]
 pub struct Args {
     /// An address, a txid, a graph file or a case, to open in the workbench
     target: Option<String>,
+    /// Few-shot examples for Ask: an installed set, a folder of labelled graphs, `demo` or `none`
+    #[arg(long, value_name = "SET")]
+    references: Option<String>,
     #[command(flatten)]
     source: SourceArgs,
     #[command(flatten)]
@@ -40,6 +44,10 @@ impl Args {
             ))
             .into());
         }
+        if let Some(wanted) = &self.references {
+            sets::open(&context, wanted)?;
+        }
+        context.references = self.references;
         let subject = self.target.map(|target| target.parse()).transpose()?;
         let (source, size) = (self.source.options(), self.sampling.size());
         tui::run(context, Opening { subject, source, size, at_launch: true })?;

@@ -19,6 +19,8 @@ pub struct Context {
     pub case_labels: Option<Arc<Labels>>,
     /// The case that `--case` names.
     pub case_file: Option<PathBuf>,
+    /// The reference set of this run, in place of the newest installed one.
+    pub references: Option<String>,
     pub(super) read_label_files: super::labels::ReadFiles,
 }
 
@@ -32,6 +34,7 @@ impl Context {
             label_files: Vec::new(),
             case_labels: None,
             case_file: None,
+            references: None,
             read_label_files: Default::default(),
         }
     }

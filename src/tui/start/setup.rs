@@ -26,7 +26,8 @@ pub(super) struct Installed {
 
 impl Installed {
     pub fn read(context: &Context) -> Self {
-        Self { labels: labels::installed(context), references: sets::installed(context) }
+        let references = context.references.iter().cloned().chain(sets::installed(context));
+        Self { labels: labels::installed(context), references: references.unique().collect() }
     }
 
     fn describe_labels(&self, context: &Context) -> Line<'static> {

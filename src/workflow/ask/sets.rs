@@ -55,15 +55,16 @@ pub fn usual(context: &Context, simulated: bool) -> Result<Option<ReferenceSet>>
     usual_for(context, simulated, &Request::new(context, Task::Classify))
 }
 
-/// The set for a request that names none: the demo's own for simulated data, and otherwise the
-/// newest installed one that serves. A free question and a metrics task go without.
+/// The set for a request that names none: the run's, the demo's own for simulated data, or else
+/// the newest installed one that serves. A free question and a metrics task go without.
 pub fn usual_for(
     context: &Context,
     simulated: bool,
     request: &Request,
 ) -> Result<Option<ReferenceSet>> {
-    match request.task {
-        Task::Question | Task::Metrics => Ok(None),
+    match (request.task, &context.references) {
+        (Task::Question | Task::Metrics, _) => Ok(None),
+        (_, Some(wanted)) => open(context, wanted),
         _ if simulated => open(context, ReferenceSet::DEMO),
         _ => {
             let sets = installed(context).into_iter();

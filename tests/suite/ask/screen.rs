@@ -258,6 +258,29 @@ fn random_keys_and_sizes_never_break_a_conversation() {
 }
 
 #[test]
+fn the_workbench_takes_references_from_its_command_line() {
+    let home = home("");
+    home.write("examples/pool/one.llm4tg", GRAPH);
+    let mut terminal = Pty::run(&home.process(&["--from", "demo", "--references", "examples"]));
+    terminal.wait_for("Layer 0").send("2").wait_for("1 reference from examples").send("q");
+    assert!(terminal.exit().success());
+
+    let refused = home.run(&["--from", "demo", "--references", "gone"]).assert().code(1);
+    assert!(String::from_utf8_lossy(&refused.get_output().stderr).contains("gone is no folder"));
+}
+
+#[test]
+fn there_is_no_verdict_while_the_only_answer_names_no_class() {
+    let slow = ModelServer::ending(Provider::Openai, r#"{"reason": "so far"#, Ending::Hanging);
+    let vague = ModelServer::saying(Provider::Openai, "Who knows.");
+    let home = home(&(slow.config("slow") + &vague.config("vague")));
+    let mut screen = asking(&home);
+    screen.tap("enter").wait_for("so far").wait_for("names no class");
+    assert!(!screen.text().contains("no model cast a vote"));
+    assert!(screen.press("esc").text().contains("no model cast a vote"));
+}
+
+#[test]
 fn a_real_terminal_edits_in_the_users_editor_and_streams() {
     let server = ModelServer::saying(Provider::Openai, REPLY);
     let home = home(&(server.config("a") + &server.config("b")));
