@@ -130,10 +130,8 @@ fn the_header_has_room_for_both_the_caches_age_and_the_gravest_gap() {
         Home::new(),
         Replay::new(Dialect::Blockstream, demo::economy().records.transactions.clone()),
     );
-    home.write(
-        "config.toml",
-        format!("loading.seed_transactions = 25\nsubgraph.hops = 1\n{}", server.config()),
-    );
+    let capped = server.config().replace("[loading]", "[loading]\nseed_transactions = 25");
+    home.write("config.toml", format!("subgraph.hops = 1\n{capped}"));
     home.text(&["show", demo_seed(), "--from", "replay"]);
     let mut screen = open(&home, demo_seed(), &["replay"]);
     let text = screen.text();
