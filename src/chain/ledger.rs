@@ -3,8 +3,9 @@ use std::sync::OnceLock;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
+use super::lineage::Lineage;
 use super::names::Names;
-use super::{Coverage, Gap, Outpoint, Parent, Records, Transaction, Txid, audit, links, merge};
+use super::{Coverage, Gap, Parent, Records, Transaction, Txid, audit, links, merge};
 
 /// An owner's place in one ledger. It means nothing in another.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -47,7 +48,7 @@ pub struct Ledger {
     // Built on first use: detecting communities needs none of them.
     by_parent: OnceLock<HashMap<Parent, TxIndex>>,
     activity: OnceLock<Vec<Vec<TxIndex>>>,
-    spends: OnceLock<HashMap<(TxIndex, u32), Spend>>,
+    lineage: OnceLock<Lineage>,
 }
 
 impl Ledger {
@@ -182,21 +183,16 @@ impl Ledger {
 
     /// `None` means only that we hold no spend, not that the coin is unspent.
     pub fn spend_of(&self, tx: TxIndex, vout: u32) -> Option<Spend> {
-        let spends = self.spends.get_or_init(|| {
-            let mut spends = HashMap::default();
-            for (tx, spender) in self.transactions() {
-                for (input, coin) in (0..).zip(&spender.inputs) {
-                    if let Some(Outpoint { parent, vout }) = coin.spends
-                        && let Some(parent) = self.find_parent(parent)
-                    {
-                        // Confirmed transactions come first, so they win a double spend.
-                        spends.entry((parent, vout)).or_insert(Spend { tx, input });
-                    }
-                }
-            }
-            spends
-        });
-        spends.get(&(tx, vout)).copied()
+        self.lineage().spend_of(tx, vout)
+    }
+
+    /// For each of a transaction's inputs, the transaction that it spends from, if we hold that.
+    pub fn funders(&self, tx: TxIndex) -> &[Option<TxIndex>] {
+        self.lineage().funders(tx)
+    }
+
+    fn lineage(&self) -> &Lineage {
+        self.lineage.get_or_init(|| Lineage::new(self))
     }
 }
 

@@ -5,6 +5,7 @@ mod audit;
 mod blocks;
 mod gap;
 mod ledger;
+mod lineage;
 mod links;
 mod merge;
 mod names;

@@ -26,8 +26,8 @@ impl Coin {
     /// `None` where the source gives neither its value nor the transaction that made it.
     pub fn of_input(ledger: &Ledger, tx: TxIndex, place: u32) -> Option<Self> {
         let input = &ledger.transaction(tx).inputs[place as usize];
-        let made = input.spends.and_then(|Outpoint { parent, vout }| {
-            let parent = ledger.find_parent(parent)?;
+        let made = input.spends.and_then(|Outpoint { vout, .. }| {
+            let parent = ledger.funders(tx)[place as usize]?;
             Some(((parent, vout), ledger.transaction(parent).output(vout)?))
         });
         let spent = Some((tx, place));

@@ -14,18 +14,16 @@ impl SpendOrder {
         let mut ranks = vec![UNSEEN; ledger.transaction_count()];
         let mut next = 0;
         let mut stack = Vec::new();
-        for (first, tx) in ledger.transactions() {
+        for (first, _) in ledger.transactions() {
             if ranks[first.0 as usize] == UNSEEN {
                 ranks[first.0 as usize] = OPEN;
-                stack.push((first, tx.inputs.iter()));
+                stack.push((first, ledger.funders(first).iter()));
             }
-            while let Some((at, inputs)) = stack.last_mut() {
-                let mut parents =
-                    inputs.filter_map(|input| ledger.find_parent(input.spends?.parent));
-                match parents.find(|parent| ranks[parent.0 as usize] == UNSEEN) {
+            while let Some((at, funders)) = stack.last_mut() {
+                match funders.flatten().copied().find(|parent| ranks[parent.0 as usize] == UNSEEN) {
                     Some(parent) => {
                         ranks[parent.0 as usize] = OPEN;
-                        stack.push((parent, ledger.transaction(parent).inputs.iter()));
+                        stack.push((parent, ledger.funders(parent).iter()));
                     }
                     None => {
                         ranks[at.0 as usize] = next;
