@@ -181,7 +181,8 @@ async fn a_failed_download_keeps_its_old_labels_and_the_others_are_updated() {
 #[ignore = "needs the real label lists"]
 fn the_published_lists_give_their_counts() {
     for (file, expected) in [
-        ("tagpacks/ofac.yaml", [384, 384, 1]),
+        // 384 are tagged BTC, and three more Bitcoin addresses USDT.
+        ("tagpacks/ofac.yaml", [387, 387, 1]),
         ("tagpacks/hydra.yaml", [117, 117, 0]),
         ("tagpacks/blender_io.yaml", [45, 45, 0]),
         ("tagpacks/demo.yaml", [1, 0, 0]),

@@ -49,6 +49,12 @@ pub(super) fn is_bitcoin(currency: &str) -> bool {
     ["btc", "xbt", "bitcoin"].iter().any(|name| currency.trim().eq_ignore_ascii_case(name))
 }
 
+/// Tether also lives on Bitcoin's own addresses.
+pub(super) fn is_on_bitcoin(currency: &str, address: &str) -> bool {
+    is_bitcoin(currency)
+        || (currency.trim().eq_ignore_ascii_case("usdt") && address.parse::<Address>().is_ok())
+}
+
 /// A column called "currency" can as well be that of an amount, so a valid Bitcoin address counts
 /// unless it is said to be of a chain whose addresses look the same.
 pub(super) fn is_other_chain(currency: &str, address: &str) -> bool {

@@ -8,7 +8,7 @@ use jiff::civil::Date;
 use regex::Regex;
 
 use super::collector::{Collector, Entry};
-use crate::chain::Address;
+use super::fields::is_on_bitcoin;
 use crate::source::table::{Document, Lines, Row};
 use crate::text::counted;
 
@@ -40,8 +40,7 @@ impl Party<'_> {
     }
 
     pub fn add(&self, currency: &str, address: &str, line: u64, to: &mut Collector) -> Result<()> {
-        // Tether began on the Bitcoin chain, so some of its addresses are Bitcoin's.
-        if currency != "XBT" && (currency != "USDT" || address.parse::<Address>().is_err()) {
+        if !is_on_bitcoin(currency, address) {
             to.skip();
             return Ok(());
         }

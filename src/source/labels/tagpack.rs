@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_saphyr::Spanned;
 
 use super::collector::{Collector, Entry};
-use super::fields::is_bitcoin;
+use super::fields::is_on_bitcoin;
 use crate::source::table::MAX_BYTES;
 
 /// A pack or one of its tags: a tag inherits each field that it leaves out.
@@ -58,7 +58,13 @@ fn read_pack(pack: &Fields, collector: &mut Collector) -> Result<()> {
             pick(tag).as_deref().or(pick(pack).as_deref()).map_or("", str::trim)
         };
         let chains = [field(|f| &f.network), field(|f| &f.currency)];
-        if chains.iter().find(|chain| !chain.is_empty()).is_some_and(|chain| !is_bitcoin(chain)) {
+        let address = tag.address.as_ref().or(pack.address.as_ref());
+        let address = address.map_or("", |address| &address.value);
+        if chains
+            .iter()
+            .find(|chain| !chain.is_empty())
+            .is_some_and(|chain| !is_on_bitcoin(chain, address))
+        {
             collector.skip();
             continue;
         }
@@ -66,12 +72,11 @@ fn read_pack(pack: &Fields, collector: &mut Collector) -> Result<()> {
         let categories = [field(|f| &f.category)].into_iter().chain(concepts.map(String::as_str));
         let category = rules.gravest(categories.map(|category| rules.tagpack_category(category)));
         let abuse = field(|f| &f.abuse);
-        let address = tag.address.as_ref().or(pack.address.as_ref());
         let line = tag.address.as_ref().map_or(referenced, |address| &address.referenced).line();
         let date = collector.date(line, field(|f| &f.lastmod), || None);
         collector.add(Entry {
             line,
-            address: address.map_or("", |address| &address.value),
+            address,
             name: field(|f| &f.label),
             category: if abuse.is_empty() { category.unwrap_or_default() } else { abuse },
             abuse: !abuse.is_empty(),
