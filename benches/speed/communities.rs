@@ -64,7 +64,7 @@ pub fn run() {
         let analysis = found.unwrap();
         let (nodes, count) = (users.graph.node_count(), analysis.communities.len());
         screen.app.shell.session.analysis = Some(analysis);
-        let shown = once(|| screen.tap("3").wait_for("drawn").has_dialog());
+        let shown = once(|| screen.tap("3").wait().has_dialog());
         println!("  {method}: {nodes} wallets, {count} communities, first picture in {shown:.2?}");
         report_slowest(screen.wait(), method.into(), KEYS);
     }

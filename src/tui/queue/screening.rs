@@ -150,7 +150,9 @@ impl Queue {
         };
         shell.try_spawn(SCREENING, read, |this: &mut Self, _, (view, work)| {
             this.work = work;
-            view.map(|view| this.show(view));
+            if let Some(view) = view {
+                this.show(view);
+            }
         });
     }
 
