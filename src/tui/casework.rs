@@ -11,8 +11,15 @@ use super::start::Start;
 use crate::http::Sent;
 use crate::store::case::{Case, EXTENSION, Note, Original, Pin, Provenance, Seed};
 use crate::text::{abbreviated, counted, date_time};
+use crate::workflow::case::Settings;
 
 impl Shell {
+    pub fn save_settings(&self) {
+        let settings =
+            Settings { shown: self.session.shown.clone(), ..Settings::of(&self.context.config) };
+        self.session.save(move |case| case.put(Settings::KEY, &settings));
+    }
+
     pub(super) fn export_report(&mut self) {
         let Some(case) = self.session.case().cloned() else {
             return self.say("A report needs a case: open an address or a list first");

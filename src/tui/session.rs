@@ -33,6 +33,8 @@ pub struct Session {
     /// The communities of the exploration's ledger, once they are found.
     pub analysis: Option<Arc<Analysis>>,
     pub annotations: Annotations,
+    /// The seed on screen and its CETraS target, as the case records them.
+    pub(super) shown: Option<(String, usize)>,
     /// Something could not be written to the case.
     pub(super) unsaved: bool,
     pub(super) case: Option<Case>,
@@ -61,6 +63,7 @@ impl Session {
             sample: None,
             analysis: None,
             annotations: Annotations::default(),
+            shown: None,
             unsaved: false,
             case: None,
             decisions: Saver::new(on_error.clone()),
@@ -118,7 +121,7 @@ impl Session {
             self.source = None;
         }
         (self.case, self.exploration, self.sample, self.unsaved) = (None, None, None, false);
-        (self.annotations, self.analysis, self.source_notes) = Default::default();
+        (self.annotations, self.analysis, self.shown, self.source_notes) = Default::default();
     }
 
     pub(super) fn finish(mut self, http: &Http) -> Result<()> {

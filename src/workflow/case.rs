@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::explore::{Exploration, Target};
 use super::{Context, save};
 use crate::chain::{Records, Txid};
+use crate::community::Method;
 use crate::config::Config;
 use crate::format::{Encoding, Format};
 use crate::http::Sent;
@@ -26,8 +27,17 @@ pub struct Settings {
     pub format: Format,
     pub encoding: Encoding,
     pub rng_seed: u64,
+    #[serde(default)]
+    pub communities: Option<CommunitySettings>,
     /// The seed that was last shown, and its CETraS target.
     pub shown: Option<(String, usize)>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct CommunitySettings {
+    pub method: Method,
+    pub guess_change: bool,
+    pub guess_peels: bool,
 }
 
 impl Entry for Settings {
@@ -43,6 +53,11 @@ impl Settings {
             format: config.sampling.format,
             encoding: config.sampling.encoding,
             rng_seed: config.rng_seed,
+            communities: Some(CommunitySettings {
+                method: config.communities.method,
+                guess_change: config.wallets.guess_change,
+                guess_peels: config.wallets.guess_peels,
+            }),
             shown: None,
         }
     }
@@ -52,6 +67,10 @@ impl Settings {
         config.sampling.format = self.format;
         config.sampling.encoding = self.encoding;
         config.rng_seed = self.rng_seed;
+        if let Some(CommunitySettings { method, guess_change, guess_peels }) = self.communities {
+            config.communities.method = method;
+            (config.wallets.guess_change, config.wallets.guess_peels) = (guess_change, guess_peels);
+        }
     }
 }
 

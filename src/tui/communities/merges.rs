@@ -111,6 +111,7 @@ pub fn pick_guesses(shell: &mut Shell) {
     let picker = Picker::new("Wallets", choices, |_: &mut Communities, shell, guesses| {
         let wallets = &mut shell.context.config.wallets;
         (wallets.guess_change, wallets.guess_peels) = guesses;
+        shell.save_settings();
         methods::run_again(shell);
     });
     shell.show(picker.starting_at(shown));

@@ -70,7 +70,12 @@ fn run(method: Method, shell: &mut Shell) {
         Ok((Run { users, labels: exploration.labels.clone(), options }, notice))
     };
     shell.try_spawn(ANALYSING, plan, |_: &mut Communities, shell, (run, notice)| match notice {
-        None => run.start(shell),
+        // A slow method is not kept, since it would then start unasked.
+        None => {
+            shell.context.config.communities.method = run.options.method;
+            shell.save_settings();
+            run.start(shell);
+        }
         Some(notice) => {
             let agreed = |_: &mut Communities, shell: &mut Shell| run.start(shell);
             shell.show(Pager::new("Before it starts", notice).confirm("run", agreed));

@@ -9,7 +9,6 @@ use crate::format::{self, Encoding, Rendered, Subject};
 use crate::subgraph::{NodeId, Sample};
 use crate::text::{counted, grouped};
 use crate::tui::shell::Shell;
-use crate::workflow::case::Settings;
 use crate::workflow::explore::{Exploration, Size};
 
 /// Up to this size a resample takes a small part of a frame, so the key's own frame shows it.
@@ -201,9 +200,8 @@ impl Layers {
             |(_, subject)| matches!(subject, Subject::Node(id) if subgraph.position(id) <= place),
         );
         let line = nearest.last().unwrap_or(self.lines.selected);
-        let seen = Some((visit.arrival.exploration.target.to_string(), visit.nodes));
-        let settings = Settings { shown: seen, ..Settings::of(&shell.context.config) };
-        shell.session.save(move |case| case.put(Settings::KEY, &settings));
+        shell.session.shown = Some((visit.arrival.exploration.target.to_string(), visit.nodes));
+        shell.save_settings();
         shell.session.sample = Some(shown.sample.clone());
         self.shown = Some(shown);
         self.choose_line(line);
