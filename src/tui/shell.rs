@@ -69,7 +69,9 @@ impl Shell {
         let Some(exploration) = &self.session.exploration else { return Vec::new() };
         let mut gaps = exploration.gaps.clone();
         if exploration.ledger.is_some() && exploration.labels.none_loaded() {
-            gaps.insert(0, Gap::missing(self.no_labels()));
+            // A seed that is only partly loaded has wrong figures, which is graver still.
+            let is_whole = exploration.subgraph.seed().history().is_none_or(|held| held.is_whole());
+            gaps.insert(if is_whole { 0 } else { gaps.len() }, Gap::missing(self.no_labels()));
         }
         gaps.extend(exploration.labels.gaps());
         gaps

@@ -236,7 +236,9 @@ fn the_spending_cap_holds_across_models() {
     let home = home(&(priced("a") + &priced("b")));
     let asked = json_with_status(&home, &["ask", "query.llm4tg", "--model", "a", "b"], 3);
     let refusal = "not sent: it could cost $2.87, and $2.13 is left of ask.spending_cap ($5.00)";
-    assert_eq!((&asked["replies"][1]["problem"], server.chats().len()), (&json!(refusal), 1));
+    // The model whose window is known first is the one that is asked.
+    let refused = [0_usize, 1].into_iter().filter(|&at| asked["replies"][at]["problem"] == refusal);
+    assert_eq!((refused.count(), server.chats().len()), (1, 1), "{asked}");
 }
 
 #[test]

@@ -63,7 +63,7 @@ fn the_age_is_shown_and_an_old_history_is_a_gap() {
     let source = user.open().unwrap();
     let mut load = source.load();
     load.histories(&[&address("seed")], &Progress::default());
-    assert!(source.notes().concat().contains("up to 3 days old"));
+    assert!(source.notes().concat().contains("cache 3 days old"));
     assert_gap(&load.ledger(), GapKind::Missing, "may be lacking");
 }
 
