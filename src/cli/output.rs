@@ -2,12 +2,15 @@
 
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
+use signal_hook::consts::TERM_SIGNALS;
 
 use crate::chain::{Gap, GapKind};
 use crate::progress::Progress;
@@ -67,9 +70,7 @@ impl Output {
             let (_running, ended) = mpsc::channel::<()>();
             scope.spawn(move || {
                 let bar = ProgressBar::no_length();
-                while ended.recv_timeout(Duration::from_millis(150))
-                    == Err(RecvTimeoutError::Timeout)
-                {
+                while goes_on(&ended) {
                     draw(&bar, progress);
                 }
                 bar.finish_and_clear();
@@ -77,6 +78,39 @@ impl Output {
             work(progress)
         })
     }
+
+    /// For work that is paid for: Ctrl-C cancels it, and the command goes on with what it has.
+    pub fn with_cancellation<T>(&self, work: impl FnOnce(&Progress) -> Result<T>) -> Result<T> {
+        let stop = &stop_flag()?;
+        self.with_progress(|progress| {
+            std::thread::scope(|scope| {
+                let (_running, ended) = mpsc::channel::<()>();
+                scope.spawn(move || {
+                    while goes_on(&ended) {
+                        if stop.load(Relaxed) {
+                            progress.cancel();
+                        }
+                    }
+                });
+                work(progress)
+            })
+        })
+    }
+}
+
+/// From now on a first Ctrl-C or SIGTERM only sets this flag. A second ends the program.
+pub fn stop_flag() -> Result<Arc<AtomicBool>> {
+    let stop = Arc::new(AtomicBool::new(false));
+    for &signal in TERM_SIGNALS {
+        signal_hook::flag::register_conditional_default(signal, stop.clone())?;
+        signal_hook::flag::register(signal, stop.clone())?;
+    }
+    Ok(stop)
+}
+
+/// Waits a moment, or until the sender is dropped.
+fn goes_on(ended: &mpsc::Receiver<()>) -> bool {
+    ended.recv_timeout(Duration::from_millis(150)) == Err(RecvTimeoutError::Timeout)
 }
 
 fn draw(bar: &ProgressBar, progress: &Progress) {

@@ -68,6 +68,7 @@ pub(super) fn conversation(conversation: &Conversation) -> Value {
         "began": date_time(conversation.began.as_second()),
         "task": conversation.task,
         "consensus": conversation.consensus().map(|consensus| consensus.to_string()),
+        "classifier": conversation.baseline.as_ref().map(|it| format!("{it} ({})", it.basis())),
         "turns": conversation.turns.iter().map(turn).collect_vec(),
         "cited": cited.filter(|(id, _)| words.contains(&id.as_str())).collect_vec(),
         "prompt": conversation.prompt(),

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Alert, Outcome, Queue};
 use crate::community::EvidenceClass;
-use crate::label::Class;
+use crate::llm::Baseline;
 use crate::store::case::{Case, Entry, Note};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
@@ -60,8 +60,7 @@ impl Decision {
 pub struct Opinion {
     /// Where they agree and differ, or why none answered.
     pub models: String,
-    /// The class of the most similar reference, which takes no model to find.
-    pub baseline: Option<Class>,
+    pub classifier: Option<Baseline>,
 }
 
 impl Entry for Opinion {
@@ -70,9 +69,9 @@ impl Entry for Opinion {
 
 impl fmt::Display for Opinion {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.baseline {
-            Some(class) => write!(f, "{}; baseline (nearest reference): {class}", self.models),
-            None => write!(f, "{}; no baseline, for want of references", self.models),
+        match &self.classifier {
+            Some(baseline) => write!(f, "{}; {baseline}", self.models),
+            None => write!(f, "{}; no {}, for want of references", self.models, Baseline::NAME),
         }
     }
 }

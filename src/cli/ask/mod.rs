@@ -240,7 +240,7 @@ impl Args {
                 *saved.borrow_mut() = case.put(&conversation.key(), conversation);
             }
         };
-        let conversation = output.with_progress(|progress| {
+        let conversation = output.with_cancellation(|progress| {
             let mut conversation = ask::start(context, subject, prompt, clients, progress, keep)?;
             for question in &self.follow_ups {
                 match ask::follow_up(

@@ -8,8 +8,8 @@ use crossterm::event::{self, KeyCode, KeyModifiers};
 use crossterm::terminal;
 use itertools::Itertools;
 
-use super::{Showing, stop_flag};
-use crate::cli::output::{Outcome, Output, Usage};
+use super::Showing;
+use crate::cli::output::{Outcome, Output, Usage, stop_flag};
 use crate::eval::Grade;
 use crate::workflow::Context;
 use crate::workflow::eval::{self, Grading, Trait};

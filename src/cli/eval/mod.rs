@@ -3,13 +3,10 @@ mod run;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 use anyhow::Result;
 use clap::Subcommand;
 use itertools::Itertools;
-use signal_hook::consts::TERM_SIGNALS;
 
 use super::output::{Outcome, Output};
 use super::table;
@@ -139,14 +136,4 @@ impl Showing {
         })?;
         Ok(output.gaps(&scores.gaps))
     }
-}
-
-/// From now on a first Ctrl-C or SIGTERM only sets this flag. A second ends the program.
-fn stop_flag() -> Result<Arc<AtomicBool>> {
-    let stop = Arc::new(AtomicBool::new(false));
-    for &signal in TERM_SIGNALS {
-        signal_hook::flag::register_conditional_default(signal, stop.clone())?;
-        signal_hook::flag::register(signal, stop.clone())?;
-    }
-    Ok(stop)
 }

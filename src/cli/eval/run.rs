@@ -3,8 +3,8 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use serde_json::json;
 
-use super::{SelectionArgs, Showing, stop_flag};
-use crate::cli::output::{Outcome, Output, Usage};
+use super::{SelectionArgs, Showing};
+use crate::cli::output::{Outcome, Output, Usage, stop_flag};
 use crate::eval::Records;
 use crate::format::Format;
 use crate::llm::{WHAT_IS_SENT, dollars};

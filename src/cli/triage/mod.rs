@@ -245,7 +245,7 @@ impl AskingArgs {
             return Ok(None);
         }
         let (mut unanswered, mut saved) = (0, Ok(()));
-        let unasked = output.with_progress(|progress| {
+        let unasked = output.with_cancellation(|progress| {
             triage::ask_all(context, &plan, progress, |heard| {
                 unanswered += usize::from(!heard.complete);
                 if let Err(error) = heard.keep(case) {

@@ -68,6 +68,15 @@ impl Figure {
         })
     }
 
+    pub fn is_bound(&self) -> bool {
+        matches!(self.hedge, Hedge::Above | Hedge::Below)
+    }
+
+    /// For where its subject is a guess: "over 1" is true of nearly any figure of the graph.
+    pub fn without_bound(&self) -> Self {
+        Self { hedge: if self.is_bound() { Hedge::None } else { self.hedge }, ..self.clone() }
+    }
+
     /// The measures that its unit alone suggests.
     pub fn implied(&self) -> &'static [Measure] {
         match self.unit {

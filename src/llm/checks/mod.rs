@@ -169,6 +169,21 @@ mod tests {
         ]);
     }
 
+    #[test]
+    fn a_bound_or_a_count_is_not_confirmed_by_an_unrelated_figure() {
+        assert_marks(&[
+            "n0✓ pays more than 3? addresses.",
+            "n0✓ pays 5? addresses.",
+            "Over 3? nodes are idle.",
+            "Layer 1 has 2? addresses.",
+            "n0✓ pays many addresses, most with in-degree over 1?.",
+            "The average in_value of n0✓ is over 5 BTC?.",
+            "n0✓ gets payments of over 1 BTC?.",
+            "n0✓ received over 1 BTC? from one payer.",
+            "n0✓ received over 10 BTC✓, and the graph has 5✓ nodes.",
+        ]);
+    }
+
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
 

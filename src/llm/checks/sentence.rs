@@ -26,8 +26,9 @@ static OWNER_FOLLOWS: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"^(?: (?:in|out)puts?)?,?\s*(?:\(|(?:at|for|in|of) )(?:node )?n([0-9]+)\b")
 });
 static IN_A_LIST: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\s*(?:,|/|,? ?and)\s*$"));
-static SIZE: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^ (?:nodes|(?:address|transaction)(?:e?s| nodes?)?)\b"));
+static SIZE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"^ (?:nodes|(?<address>address(?:es)?)|(?<transaction>transactions?))\b")
+});
 static LAYER: LazyLock<Regex> = LazyLock::new(|| pattern(r"\blayer ([0-9]+)"));
 
 pub(super) struct Sentence<'a> {
@@ -136,7 +137,11 @@ impl<'a> Sentence<'a> {
         let is_paired = figures.len() > 1 && figures.len() == claims.len();
         let check = |(at, figure): (usize, &Figure)| {
             let [clause, since_id] = starts.map(|start| &self.text[start..figure.span.start]);
-            let is_plain = !self.is_doubtful && !wording::is_vague(clause, since_id);
+            let bounds_a_part = figure.is_bound() && wording::is_of_a_part(self.around(figure).1);
+            let is_plain =
+                !(self.is_doubtful || bounds_a_part || wording::is_vague(clause, since_id));
+            let unbounded = &figure.without_bound();
+            let figure = if is_plain { figure } else { unbounded };
             let firmness =
                 |naming: &Naming| if is_plain { naming.firmness } else { Firmness::Loose };
             let (own_naming, own_claims) = self.claims(figure, subjects);
@@ -145,8 +150,8 @@ impl<'a> Sentence<'a> {
                 false => judge(figure, &own_claims, firmness(&own_naming)),
             };
             let found = found.or_else(|| self.as_feature(figure, is_plain));
-            let found = found.or_else(|| self.by_unit(figure, subjects, &own_naming));
-            let found = found.or_else(|| self.as_size(figure));
+            let found = found.or_else(|| self.by_unit(unbounded, subjects, &own_naming));
+            let found = found.or_else(|| self.as_size(unbounded));
             found.unwrap_or_else(|| cited(figure, Verdict::Unverifiable, None, None))
         };
         figures.iter().enumerate().map(check).collect()
@@ -198,13 +203,18 @@ impl<'a> Sentence<'a> {
 
     /// The size of a layer that the sentence names, or of the graph.
     fn as_size(&self, figure: &Figure) -> Option<Citation> {
-        SIZE.find(self.around(figure).1)?;
+        let noun = SIZE.captures(self.around(figure).1)?;
+        let kind = noun.name("address").map(|_| Kind::Address);
+        let kind = kind.or(noun.name("transaction").map(|_| Kind::Transaction));
         let layer = |found: regex::Captures| {
-            let layer: usize = found[1].parse().ok()?;
-            Some((format!("layer {layer}"), self.subgraph.layers().get(layer)?.size))
+            let layer: u32 = found[1].parse().ok()?;
+            let size = self.subgraph.layers().get(layer as usize)?.size;
+            let is_its_kind = kind.is_none_or(|kind| kind == Kind::of_layer(layer));
+            is_its_kind.then(|| (format!("layer {layer}"), size))
         };
         let sizes = LAYER.captures_iter(self.text).take(8).filter_map(layer);
-        let mut sizes = sizes.chain([("the graph".into(), self.subgraph.stated_size())]);
+        let whole = kind.is_none().then(|| ("the graph".into(), self.subgraph.stated_size()));
+        let mut sizes = sizes.chain(whole);
         let (what, size) = sizes.find(|(_, size)| figure.is(*size as f64))?;
         Some(cited(figure, Verdict::Confirmed, None, Some(format!("the size of {what} is {size}"))))
     }

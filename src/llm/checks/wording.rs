@@ -47,6 +47,9 @@ static OTHERS: LazyLock<Regex> = LazyLock::new(|| {
     let described = r"(?:address|transaction|node|input|output|recipient|sender)(?:e?s)?\W+(?:with|have|has|having|that|which|whose|show\w*)";
     pattern(&format!(r"\b(?:{several}|{linked}|{described})\b"))
 });
+/// Words that, after a figure, make it that of a part.
+static PART: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^(?:\s\w+){0,2}\s(?:each|per|apiece|from|to|on average)\b"));
 static SUPERLATIVE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"\b(?:largest|highest|biggest|greatest|max|maximum)\b"));
 
@@ -114,6 +117,10 @@ pub(super) fn is_ordinal(before: &str) -> bool {
 /// `clause` leads up to the figure, and `since_id` is its part after the last id.
 pub(super) fn is_vague(clause: &str, since_id: &str) -> bool {
     DERIVED.is_match(clause) || OTHERS.is_match(since_id)
+}
+
+pub(super) fn is_of_a_part(after: &str) -> bool {
+    PART.is_match(after)
 }
 
 pub(super) fn is_superlative(words: &str) -> bool {

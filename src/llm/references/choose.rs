@@ -31,8 +31,6 @@ pub struct Choosing<'a> {
 pub struct Chosen {
     /// Each class's first pick, then each one's second, and so on.
     pub examples: Vec<Example>,
-    /// Under [`Choice::Nearest`], the class of the nearest of all.
-    pub nearest_class: Option<Class>,
     /// The references that could not be read, each by name.
     pub problems: Vec<String>,
 }
@@ -127,8 +125,6 @@ impl ReferenceSet {
                 Err(error) => chosen.problems.push(format!("{error:#}")),
             }
         }
-        let nearest = chosen.examples.first().filter(|_| choosing.choice == Choice::Nearest);
-        chosen.nearest_class = nearest.map(|example| example.class);
         chosen.examples.sort_by_key(|example| (example.rank, example.class));
         Ok(chosen)
     }

@@ -49,8 +49,6 @@ pub struct Prepared {
     pub composer: Composer,
     /// How the query was extracted, if not as the user's own view of it.
     pub extraction: Option<Reach>,
-    /// Under [`Choice::Nearest`], the class of the nearest reference.
-    pub nearest_class: Option<crate::label::Class>,
     /// The references that could not be read, each by name.
     pub problems: Vec<String>,
 }
@@ -124,7 +122,6 @@ pub fn prepare(
     let problems =
         set.iter().flat_map(|set| &set.problems).cloned().chain(chosen.problems).unique().collect();
     Ok(Prepared {
-        nearest_class: chosen.nearest_class,
         composer: Composer::new(templates(context)?.into(), query, brief).beside(baseline),
         extraction,
         problems,

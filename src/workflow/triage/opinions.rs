@@ -7,8 +7,6 @@ use anyhow::{Result, ensure};
 use itertools::Itertools;
 
 use crate::chain::Ledger;
-use crate::config::Choice;
-use crate::label::Class;
 use crate::llm::references::ReferenceSet;
 use crate::llm::{Client, Conversation, Prompt, Status, Task, WHAT_IS_SENT, dollars};
 use crate::progress::Progress;
@@ -43,7 +41,6 @@ struct Question {
     prompt: Prompt,
     /// One for each client.
     quotes: Vec<Quote>,
-    baseline: Option<Class>,
 }
 
 /// The models' replies about one address.
@@ -86,7 +83,6 @@ pub fn plan(
         references: asking.references.map(Arc::new),
         ..Request::new(context, Task::Classify)
     };
-    let nearest = Request { choice: Choice::Nearest, per_class: Some(1), ..request.clone() };
     let mut context = context.clone();
     context.case_labels = Some(super::labels::for_ledger(&context, ledger, progress)?.into());
     // Each step would name its own stage, and hide how far the whole has come.
@@ -99,9 +95,8 @@ pub fn plan(
         let composer = ask::prepare(context, &exploration, &request, quiet)?.composer;
         let prompt = ask::fit(context, &composer, context.config.sampling.nodes.get(), &clients)?;
         let quotes = clients.iter().map(|client| Quote::new(client, &prompt.chat())).collect();
-        let baseline = ask::prepare(context, &exploration, &nearest, quiet)?.nearest_class;
         progress.advance(1);
-        anyhow::Ok(Question { address, prompt, quotes, baseline })
+        anyhow::Ok(Question { address, prompt, quotes })
     };
     let questions = seen.into_iter().map(question).try_collect()?;
     Ok(Plan { clients, questions, unseen: unseen.len() })
@@ -162,7 +157,7 @@ pub fn ask_all(
     mut on_heard: impl FnMut(Heard),
 ) -> Result<usize> {
     let mut failures = 0;
-    for (done, Question { address, prompt, baseline, .. }) in plan.questions.iter().enumerate() {
+    for (done, Question { address, prompt, .. }) in plan.questions.iter().enumerate() {
         if failures == FAILURES_IN_A_ROW || progress.check().is_err() {
             return Ok(plan.prompts() - done);
         }
@@ -186,7 +181,7 @@ pub fn ask_all(
         let complete = replies().all(|reply| reply.status == Status::Complete);
         on_heard(Heard {
             address: address.clone(),
-            opinion: Opinion { models, baseline: *baseline },
+            opinion: Opinion { models, classifier: prompt.baseline.clone() },
             complete,
             conversation,
         });

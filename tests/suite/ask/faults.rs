@@ -1,4 +1,6 @@
+use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::{Mutex, mpsc};
 use std::time::Duration;
 
 use hoplens::config::{Config, Paths};
@@ -161,4 +163,28 @@ fn a_garbled_stream_always_ends_in_a_reply() {
             assert_eq!(reply.status == Status::Complete, reply.problem.is_none());
         }
     }
+}
+
+#[test]
+fn ctrl_c_prints_the_replies_that_have_arrived() {
+    let ((arrive, arrived), (_held, hold)) = (mpsc::channel(), mpsc::channel::<()>());
+    let (count, hold) = (AtomicUsize::new(0), Mutex::new(hold));
+    let server = ModelServer::new(Provider::Openai, 128_000, move |_, stream| {
+        if count.fetch_add(1, SeqCst) == 1 {
+            arrive.send(()).unwrap();
+            hold.lock().unwrap().recv_timeout(Duration::from_secs(5)).ok();
+        }
+        Stream { text: REPLY.into(), ..stream }.into()
+    });
+    let home = home(&server.config("m"));
+    let mut process = home.process(&ASK);
+    process.args(["--then", "Why?", "--json"]).stdout(Stdio::piped()).stderr(Stdio::null());
+    let child = process.spawn().unwrap();
+    arrived.recv_timeout(Duration::from_secs(120)).unwrap();
+    Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert_eq!(output.status.code(), Some(3));
+    let asked: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!(asked["replies"][0]["status"], "complete");
+    assert_eq!(asked["follow_ups"][0]["replies"][0]["problem"], "cancelled");
 }

@@ -201,7 +201,7 @@ fn models_are_asked_only_after_their_cost_and_change_no_rank() {
     let (mut after, _) = json_and_notes(&home, &[&ask[..], &["--yes"]].concat(), 0);
     let opinion = after["rows"][0]["model_opinion"].take().to_string();
     assert!(
-        opinion.contains("models differ") && opinion.contains("nearest reference"),
+        opinion.contains("models differ") && opinion.contains("; random forest: "),
         "{opinion}"
     );
     assert_eq!(after, before);
