@@ -71,8 +71,9 @@ impl Labels {
         if !self.lists.contains(&provenance.title) {
             self.lists.push(provenance.title.clone());
         }
-        if !self.provenance.contains(provenance) {
-            self.provenance.push(provenance.clone());
+        let cited = provenance.without_folder();
+        if !self.provenance.contains(&cited) {
+            self.provenance.push(cited);
         }
         let label = |claim| rules.label(claim, &provenance.title);
         let labels: Vec<Label> = found.claims().iter().map(label).collect();

@@ -1,4 +1,5 @@
 use std::fmt;
+use std::path::Path;
 
 use foldhash::HashMap;
 use jiff::Timestamp;
@@ -49,6 +50,13 @@ impl fmt::Display for ListProvenance {
 impl ListProvenance {
     pub fn dated(&self) -> String {
         self.date.map_or("undated".into(), |date| format!("dated {date}"))
+    }
+
+    /// For results, which are handed over: a folder would tell their reader about this machine.
+    pub(super) fn without_folder(&self) -> Self {
+        let name = Path::new(&self.origin).file_name().filter(|_| !self.downloaded);
+        let origin = name.map_or_else(|| self.origin.clone(), |name| name.display().to_string());
+        Self { origin, ..self.clone() }
     }
 
     /// What the list lacks.

@@ -98,7 +98,7 @@ pub struct Service {
     pub label: Label,
     /// Where the coin's own address has no label: the labelled one that it shares a wallet with.
     pub same_wallet_as: Option<String>,
-    /// Where most of the coin's later sweep went.
+    /// Where most of the coin's later spend went, if that is the same service's address.
     pub swept_to: Option<String>,
     /// Where the paying transaction looks like the service's own sweep: the traced coins that it
     /// gathered, by their place in `coins`. A guess.

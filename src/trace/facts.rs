@@ -32,7 +32,7 @@ impl Trace {
     pub fn coin_facts(&self, coin: &TracedCoin) -> Vec<Fact> {
         use Basis::{Analyst, Chain, Heuristic};
         let (service, rule) = (coin.service.as_deref(), self.question.scope.rule);
-        let swept = service.is_some() && self.question.direction == Direction::Forward;
+        let swept = service.is_some_and(|service| service.swept_to.is_some());
         let stop = |stop: Stop| {
             let basis = match stop.reason() {
                 _ if stop.is_chosen() => Analyst,

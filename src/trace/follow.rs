@@ -198,8 +198,13 @@ impl Tracer<'_> {
         let labelled =
             self.service(leg.coin.owner, scope).filter(|_| leg.to == Err(Stop::Service))?;
         let forward = question.direction == Direction::Forward;
-        let swept_to = leg.coin.spent.filter(|_| forward).and_then(|(sweep, _)| {
-            ledger.transaction(sweep).outputs.iter().max_by_key(|output| output.value)?.owner
+        let label = self.label(labelled)?;
+        // Any other payee may be a customer who withdrew, and must not be named.
+        let swept_to = leg.coin.spent.filter(|_| forward).and_then(|(spend, _)| {
+            let outputs = ledger.transaction(spend).outputs.iter();
+            let payee = outputs.max_by_key(|output| output.value)?.owner;
+            let payees_label = self.label(self.service(payee, scope)?)?;
+            payee.filter(|_| payees_label.name == label.name)
         });
         // A sweep gathers several customers' coins, and pays nobody but the service.
         let sweep = leg.from.map(|at| &flow.crossings[at]).filter(|crossing| {
@@ -207,7 +212,7 @@ impl Tracer<'_> {
             forward && tx.outputs.len() == 1 && tx.inputs.len() > crossing.arrivals.len()
         });
         Some(Service {
-            label: self.label(labelled)?.clone(),
+            label: label.clone(),
             same_wallet_as: (Some(labelled) != leg.coin.owner)
                 .then(|| ledger.address(labelled).into()),
             swept_to: swept_to.map(|owner| ledger.address(owner).into()),

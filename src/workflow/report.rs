@@ -72,6 +72,9 @@ pub fn page(
                 None,
                 progress,
             )?;
+            for address in &addresses {
+                report.add_gaps(&format!("community of {address}"), &analysis.gaps());
+            }
             report.add_communities(&analysis, &addresses, context.config.rng_seed);
         }
     }

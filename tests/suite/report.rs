@@ -169,3 +169,21 @@ fn a_models_reply_is_marked_as_an_opinion_and_escaped() {
     assert!(opinion.contains("&lt;img") && opinion.contains(&seed) && !html.contains("<img"));
     assert!(html.contains("a prompt of") && html.contains("Who is it?"));
 }
+
+#[test]
+fn a_report_says_what_its_communities_lack() {
+    let (home, _server) = setting("Bourse");
+    home.text(&[&["show", address("ransom").as_str(), "--hops", "1"], &LIVE[..]].concat());
+    assert!(home.text(&["report", "one.hoplens"]).contains("seen only in passing"));
+}
+
+#[test]
+fn what_is_handed_over_names_no_folder_of_this_machine() {
+    let (home, html) = report();
+    let folder = home.path().file_name().unwrap().to_str().unwrap();
+    let case = std::fs::read(home.path().join("one.hoplens")).unwrap();
+    let queue = home.text(&["triage", "--case", "one.hoplens", "--json"]);
+    for text in [html, String::from_utf8_lossy(&case).into(), queue] {
+        assert!(text.contains("known.csv") && !text.contains(folder));
+    }
+}

@@ -171,3 +171,17 @@ fn wannacrys_cash_out_was_paid_by_a_listed_address() {
     assert_eq!(found["findings"][0]["sats"], 902_796_322);
     assert_eq!(found["findings"][0]["paths"][0]["listed"], WANNACRY);
 }
+
+#[test]
+fn an_exposure_says_when_its_lists_are_missing_or_old() {
+    let (home, server) = (Home::new(), Replay::new(Dialect::Blockstream, addressed(&ransom())));
+    home.write("config.toml", server.config());
+    let kept = address("kept");
+    let exposure = ["exposure", kept.as_str(), "--from", "replay"];
+    let text = home.text(&exposure);
+    assert!(text.contains("not screened") && !text.contains("no flow"), "{text}");
+
+    let old = format!("address,category,date\n{},scam,2015-01-01\n", address("elsewhere"));
+    home.text(&["labels", "add", &home.write("old.csv", old)]);
+    assert!(home.json(&exposure)["gaps"].to_string().contains("older than 30 days"));
+}

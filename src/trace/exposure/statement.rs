@@ -50,13 +50,13 @@ impl Finding {
             Kind::ListedWallet => {
                 ("paid by a listed address's wallet", "paid a listed address's wallet")
             }
-            Kind::ThroughService => ("in through a service", "out through a service"),
-            Kind::ThroughCoinjoin => ("in through a CoinJoin", "out through a CoinJoin"),
+            Kind::ThroughService => ("inbound through a service", "outbound through a service"),
+            Kind::ThroughCoinjoin => ("inbound through a CoinJoin", "outbound through a CoinJoin"),
             Kind::Dust => ("inbound dust", "outbound dust"),
             Kind::OtherCoins => {
                 ("in from a counterparty's other coins", "out to a counterparty's other coins")
             }
-            Kind::AgainstTime => ("in against time", "out against time"),
+            Kind::AgainstTime => ("inbound against time", "outbound against time"),
         };
         if self.side == Side::Inbound { inbound } else { outbound }
     }

@@ -47,6 +47,17 @@ fn a_deposit_is_named_with_its_sweep_and_its_labels_source() {
 }
 
 #[test]
+fn a_withdrawal_is_no_sweep_and_its_payee_is_not_named() {
+    let [paid, split, ..] = ransom();
+    for payee in ["customer", "rival exchange!"] {
+        let withdrawal = spending(3, &[(&split, 1)], &[(payee, 49_990_000)]);
+        let trace = World::new(&[&paid, &split, &withdrawal]).trace(&forward("ransom"));
+        assert_eq!(trace.deposits()[0].spent_by, Some(txid(3)));
+        assert!(!serde_json::to_string(&trace).unwrap().contains(address(payee).as_str()));
+    }
+}
+
+#[test]
 fn an_unlabelled_deposit_is_found_by_its_sweep() {
     let paid = transaction(1, &[], &[("ransom", 900), ("exchange!", 100), ("other", 100)]);
     let deposit = spending(2, &[(&paid, 0)], &[("deposit", 900)]);

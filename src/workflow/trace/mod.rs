@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::{Context, communities};
+use super::{Context, communities, labels};
 use crate::chain::{Address, GapKind};
 use crate::progress::Progress;
 use crate::report::{KeptExposure, KeptTrace, Movement};
@@ -61,6 +61,9 @@ pub fn exposure(
     let screening = Screening::new(&tracer, scope);
     let mut exposure = screening.exposure(address.as_str());
     exposure.gaps.extend(ground.gaps.iter().cloned());
+    if !ground.labels.provenance.is_empty() {
+        exposure.gaps.extend(labels::doubts(context, &ground.labels.provenance));
+    }
     for question in exposure_questions(address, scope) {
         match tracer.unfollowed(&question) {
             Ok(gaps) => exposure.gaps.extend(gaps),
@@ -83,6 +86,10 @@ pub fn exposure(
                 listed_addresses: illegal.listed.len(),
             });
         }
+    }
+    // Without labels, each comparison would read as "nothing found".
+    if ground.labels.none_loaded() {
+        return Ok(KeptExposure { variants: Vec::new(), exposure });
     }
     progress.stage("Computing it again without each heuristic", 0);
     Ok(KeptExposure { variants: screening.compare(address.as_str()), exposure })

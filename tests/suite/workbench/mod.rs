@@ -6,6 +6,7 @@ mod layers;
 mod main_job;
 mod robustness;
 mod start;
+mod stored_case;
 mod terminal;
 
 use hoplens::config::{Config, Paths};
