@@ -83,9 +83,10 @@ impl Args {
         if let Some(path) = &self.export {
             clusters::export(&ledger, &wallets, path)?;
         }
-        if let [a, b] = &asked[..] {
+        let gaps = if let [a, b] = &asked[..] {
             let why = clusters::why(&ledger, &wallets, a, b)?;
             output.print(&why, || describe_why(&why))?;
+            why.gaps
         } else {
             let address = asked.first().map(AsRef::as_ref);
             let summary = clusters::summarise(&ledger, &wallets, address, self.top)?;
@@ -93,11 +94,12 @@ impl Args {
                 Some(_) => describe_wallet(&summary.wallets[0]),
                 None => describe(&summary),
             })?;
-        }
+            summary.gaps
+        };
         if ledger.coverage().simulated {
             output.note("note: the demo's transactions are simulated");
         }
-        Ok(output.gaps(ledger.gaps()))
+        Ok(output.gaps(&gaps))
     }
 }
 

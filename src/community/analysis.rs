@@ -13,7 +13,7 @@ use super::{
 use crate::chain::{AddressIndex, Gap, Sats};
 use crate::label::{Labels, Standing};
 use crate::progress::Progress;
-use crate::text::{counted, grouped};
+use crate::text::counted;
 
 #[derive(Debug)]
 pub struct Analysis {
@@ -68,10 +68,15 @@ impl std::fmt::Display for Listing {
     }
 }
 
+/// Both units are named, since one wallet can hold several listed addresses.
+pub fn listed_among(addresses: usize, wallets: usize) -> String {
+    format!("{} among {}", counted(addresses, "listed address"), counted(wallets, "wallet"))
+}
+
 impl Illegal {
-    /// `3 listed among 412 wallets`.
+    /// `3 listed addresses among 412 wallets`.
     pub fn share(&self) -> String {
-        format!("{} listed among {}", grouped(self.listed.len()), counted(self.size, "wallet"))
+        listed_among(self.listed.len(), self.size)
     }
 
     fn new(number: u32, size: usize, listed: Vec<AddressIndex>, analysis: &Analysis) -> Self {

@@ -14,7 +14,7 @@ mod roster;
 mod stability;
 mod user_graph;
 
-pub use analysis::{Analysis, Illegal, Listing, Membership};
+pub use analysis::{Analysis, Illegal, Listing, Membership, listed_among};
 pub use communities::Communities;
 pub use comparison::{Detection, Score, random_seeds};
 pub use evidence::{Evidence, EvidenceClass, Route, Step, StepKind};

@@ -6,8 +6,7 @@ use itertools::Itertools;
 
 use super::Graph;
 use crate::chain::{AddressIndex, Gap, Ledger};
-use crate::text::grouped;
-use crate::wallet::{Rules, WalletIndex, Wallets};
+use crate::wallet::{Rules, WalletIndex, Wallets, seen_in_passing};
 
 /// Node `n` is wallet `n`.
 #[derive(Debug)]
@@ -36,15 +35,7 @@ impl UserGraph {
     }
 
     pub fn gaps(&self) -> Vec<Gap> {
-        let mut gaps = self.ledger.gaps().to_vec();
-        let (loaded, all) = (self.ledger.coverage().histories.len(), self.ledger.address_count());
-        if (1..all).contains(&loaded) && self.ledger.coverage().blocks.is_empty() {
-            let (passing, all) = (grouped(all - loaded), grouped(all));
-            gaps.push(Gap::missing(format!(
-                "{passing} of {all} addresses are seen only in passing, without their other ties"
-            )));
-        }
-        gaps
+        self.ledger.gaps().iter().cloned().chain(seen_in_passing(&self.ledger)).collect()
     }
 
     pub fn node_of(&self, address: &str) -> Option<u32> {

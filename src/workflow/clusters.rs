@@ -16,7 +16,7 @@ use crate::progress::Progress;
 use crate::source::{Reach, Source};
 use crate::store::case::Case;
 use crate::text::{counted, date_time, inert_cell, plain_line};
-use crate::wallet::{Basis, CoinJoin, Rules, Wallets};
+use crate::wallet::{Basis, CoinJoin, Rules, Wallets, open_ended, seen_in_passing};
 
 #[derive(Debug, Serialize)]
 pub struct Summary<'a> {
@@ -31,7 +31,7 @@ pub struct Summary<'a> {
     pub guesses: usize,
     pub rules: &'a Rules,
     pub simulated: bool,
-    pub gaps: &'a [Gap],
+    pub gaps: Vec<Gap>,
 }
 
 #[derive(Debug, Serialize)]
@@ -56,7 +56,7 @@ pub struct Why<'a> {
     pub guess: bool,
     pub transactions: Vec<Merge<'a>>,
     pub simulated: bool,
-    pub gaps: &'a [Gap],
+    pub gaps: Vec<Gap>,
 }
 
 #[derive(Debug, Serialize)]
@@ -127,7 +127,8 @@ pub fn summarise<'a>(
     address: Option<&str>,
     top: usize,
 ) -> Result<Summary<'a>> {
-    let shown = match address.map(|address| find(ledger, address)).transpose()? {
+    let first = address.map(|address| find(ledger, address)).transpose()?;
+    let shown = match first {
         Some(first) => vec![Wallet::around(ledger, wallets, first)],
         None => {
             by_size(wallets).take(top).map(|all| Wallet::around(ledger, wallets, all[0])).collect()
@@ -149,12 +150,13 @@ pub fn summarise<'a>(
         guesses: wallets.guesses().len(),
         rules: wallets.rules(),
         simulated: ledger.coverage().simulated,
-        gaps: ledger.gaps(),
+        gaps: gaps(ledger, wallets, first.as_slice()),
     })
 }
 
 pub fn why<'a>(ledger: &'a Ledger, wallets: &Wallets, a: &str, b: &str) -> Result<Why<'a>> {
-    let links = wallets.why(ledger, find(ledger, a)?, find(ledger, b)?);
+    let (a, b) = (find(ledger, a)?, find(ledger, b)?);
+    let links = wallets.why(ledger, a, b);
     let same_wallet = links.is_some();
     let merges = links.into_iter().flatten().map(|link| {
         let tx = ledger.transaction(link.tx);
@@ -163,7 +165,9 @@ pub fn why<'a>(ledger: &'a Ledger, wallets: &Wallets, a: &str, b: &str) -> Resul
     });
     let transactions = merges.collect_vec();
     let guess = transactions.iter().any(|merge| matches!(merge.basis, Basis::Guess(_)));
-    let (simulated, gaps) = (ledger.coverage().simulated, ledger.gaps());
+    // More data could join two wallets, but never part one.
+    let gaps = if same_wallet { ledger.gaps().to_vec() } else { gaps(ledger, wallets, &[a, b]) };
+    let simulated = ledger.coverage().simulated;
     Ok(Why { same_wallet, guess, transactions, simulated, gaps })
 }
 
@@ -172,7 +176,7 @@ pub fn export(ledger: &Ledger, wallets: &Wallets, path: &Path) -> Result<()> {
     let mut table = csv::Writer::from_writer(Vec::new());
     table.write_record(["cluster", "size", "address", "guessed", "caveats"])?;
     let cell = |text: &str| inert_cell(&plain_line(text)).into_owned();
-    let mut caveats = cell(&caveats(ledger.coverage().simulated, ledger.gaps()));
+    let mut caveats = cell(&caveats(ledger.coverage().simulated, &gaps(ledger, wallets, &[])));
     for (number, members) in by_size(wallets).enumerate() {
         for &address in members {
             let guessed = wallets.needs_guess(members[0], address);
@@ -184,6 +188,15 @@ pub fn export(ledger: &Ledger, wallets: &Wallets, path: &Path) -> Result<()> {
         table.write_record(["", "", "", "", &caveats])?;
     }
     super::save::write(path, &table.into_inner()?)
+}
+
+/// What the wallets of `around` may lack, or with no address, all wallets.
+fn gaps(ledger: &Ledger, wallets: &Wallets, around: &[AddressIndex]) -> Vec<Gap> {
+    let unseen = match around {
+        [] => seen_in_passing(ledger),
+        _ => open_ended(ledger, wallets, around),
+    };
+    ledger.gaps().iter().cloned().chain(unseen).collect()
 }
 
 fn find(ledger: &Ledger, address: &str) -> Result<AddressIndex> {

@@ -47,6 +47,21 @@ fn the_export_has_every_cluster_and_says_that_it_is_simulated() {
 }
 
 #[test]
+#[ignore = "needs the real data"]
+fn histories_that_are_not_loaded_are_a_gap() {
+    let (home, files) = (Home::new(), data("chain/wannacry"));
+    let gaps = |args: &[&str]| {
+        home.json(&[&["clusters", "--from", &files], args].concat())["gaps"].to_string()
+    };
+    let (whole, passing) =
+        ("12t9YDPgwueZ9NyMgw519p7AA8isjr6SMw", "1FQQ86tMuvhQ4Ruyggbb8j7iaNfUZ69gpY");
+    assert!(gaps(&[]).contains("3,769 of 3,773 addresses are seen only in passing"));
+    assert_eq!(gaps(&[whole]), "[]");
+    assert!(gaps(&[passing]).contains("a wallet may be larger"));
+    assert!(gaps(&["--why", whole, passing]).contains(passing));
+}
+
+#[test]
 fn a_mistake_gets_one_line() {
     let home = Home::new();
     let error = |args: &[&str]| home.error(&[&["clusters", "--from", "demo"], args].concat(), 1);

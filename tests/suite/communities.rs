@@ -88,7 +88,7 @@ fn of_two_triangles_and_a_lone_wallet_only_the_labelled_one_is_illegal() {
 #[test]
 fn the_demo_is_marked_and_shows_its_evidence() {
     let text = Home::new().text(&["communities", "--from", "demo"]);
-    for part in ["edges, simulated", "listed among", "Simulated list, 2023-05-01"] {
+    for part in ["edges, simulated", "3 listed addresses among", "Simulated list, 2023-05-01"] {
         assert!(text.contains(part), "{text}");
     }
 }

@@ -43,7 +43,7 @@ fn a_report_holds_the_whole_case_with_foreign_text_escaped() {
     let words = [
         "0.29900000 BTC",
         "paid by a listed address",
-        "1 listed among",
+        "1 listed address among",
         "known.csv",
         "note &lt;img",
         "1 escalated",

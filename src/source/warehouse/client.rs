@@ -13,7 +13,7 @@ use secrecy::{ExposeSecret, SecretString};
 
 use super::wire::{Wire, encode};
 use crate::config::{Location, Warehousing, host_of};
-use crate::http::{Call, Http};
+use crate::http::{Call, Cause, Http, HttpError};
 use crate::progress::Progress;
 
 /// A real transaction takes about a third of this.
@@ -101,7 +101,9 @@ impl Client {
 
     pub fn execute(&self, sql: String, progress: &Progress) -> Result<()> {
         let request = self.request(&[])?.body(sql);
-        self.http.run(progress, self.call(request, "the tables' names").bytes())??;
+        self.http
+            .run(progress, self.call(request, "the tables' names").bytes())?
+            .map_err(plainly)?;
         Ok(())
     }
 
@@ -112,7 +114,9 @@ impl Client {
         let sql = format!("INSERT INTO {table} FORMAT RowBinary");
         // Otherwise the server answers before the other shards have their rows.
         let request = self.request(&[("query", &sql), ("insert_distributed_sync", "1")])?;
-        self.http.run(progress, self.call(request.body(rows), "the data to store").bytes())??;
+        self.http
+            .run(progress, self.call(request.body(rows), "the data to store").bytes())?
+            .map_err(plainly)?;
         Ok(())
     }
 
@@ -141,7 +145,7 @@ impl Client {
             self.settings.max_transactions.max(100_000).saturating_mul(BYTES_PER_TRANSACTION);
         self.http.run(progress, async {
             let call = self.call(self.query(sql, given).await?, "what is looked up");
-            let mut reply = call.limit(limit).send().await?;
+            let mut reply = call.limit(limit).send().await.map_err(plainly)?;
             let (mut pending, mut wanted) = (Vec::new(), 0);
             loop {
                 let chunk = reply.chunk().await?;
@@ -211,6 +215,18 @@ impl Client {
         // ClickHouse answers 500 to mistakes too, so one retry is enough: for a closed connection.
         self.http.call(request, what).patience(patience).retries(1).hiding(password)
     }
+}
+
+/// ClickHouse buries a lost shard, and its address, in nested exceptions.
+fn plainly(mut error: HttpError) -> HttpError {
+    if let Cause::Status { body, .. } = &mut error.cause
+        && let Some((_, log)) = body.split_once("All connection tries failed")
+    {
+        let first = log.split_once("Exception: ").and_then(|(_, rest)| rest.split_once(')'));
+        let why = first.map(|(why, _)| format!(": {why})")).unwrap_or_default();
+        *body = format!("a shard can't be reached{why}");
+    }
+    error
 }
 
 /// A database's or cluster's name for a definition, where SQL has no way to pass a value.

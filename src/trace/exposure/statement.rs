@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use super::{Exposure, Finding, Kind, Path, SharedCommunity, SharedWallet, Side, Verdict};
+use crate::community::listed_among;
 use crate::text::{self, counted};
 use crate::trace::{Variant, percent};
 
@@ -140,10 +141,9 @@ impl SharedWallet {
 
 impl SharedCommunity {
     pub fn summary(&self) -> String {
-        let size = counted(self.wallets, "wallet");
         format!(
-            "{} listed among {size}; that alone shows no dealing",
-            text::grouped(self.listed_addresses)
+            "{}; that alone shows no dealing",
+            listed_among(self.listed_addresses, self.wallets)
         )
     }
 }

@@ -47,7 +47,11 @@ pub fn of_community(analysis: &Analysis, roster: &Roster, shell: &Shell) -> Text
             class => theme::evidence_mark(class),
         };
         let name = match class {
-            EvidenceClass::Listed => "with a listed address".into(),
+            EvidenceClass::Listed => {
+                let listed = analysis.illegal(roster.number).map_or(0, |it| it.listed.len());
+                let wallets = if count == 1 { "wallet" } else { "wallets" };
+                format!("{wallets} with {}", counted(listed, "listed address"))
+            }
             EvidenceClass::PaidListed => "paid one (possible victims)".into(),
             class => class.to_string(),
         };

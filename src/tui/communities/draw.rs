@@ -99,12 +99,13 @@ impl Browser {
         };
         let number = view.roster.number;
         let block = pane(format!("No. {}", grouped(number)), focused);
+        let size = counted(view.roster.nodes.len(), "wallet");
         let share = match self.analysis.illegal(number) {
-            Some(illegal) => Span::styled(format!(" {} ", illegal.share()), theme::LISTED),
-            None => Span::styled(
-                format!(" {} ", counted(view.roster.nodes.len(), "wallet")),
-                Style::reset(),
-            ),
+            Some(illegal) => {
+                let listed = counted(illegal.listed.len(), "listed address");
+                Span::styled(format!(" {listed}, {size} "), theme::LISTED)
+            }
+            None => Span::styled(format!(" {size} "), Style::reset()),
         };
         let left_out =
             self.canvas.draw(frame, block.inner(area), &self.analysis, &view, member, focused);

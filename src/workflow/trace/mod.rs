@@ -18,7 +18,7 @@ use crate::trace::{
     Direction, End, Heuristic, Question, Scope, Screening, SharedCommunity, Start, Trace,
     TraceError, Variant,
 };
-use crate::wallet::Rules;
+use crate::wallet::{Rules, seen_in_passing};
 
 pub use fetch::{gather, gather_around, load_start};
 pub use ground::Ground;
@@ -85,6 +85,7 @@ pub fn exposure(
                 wallets: illegal.size,
                 listed_addresses: illegal.listed.len(),
             });
+            exposure.gaps.extend(seen_in_passing(&ground.ledger));
         }
     }
     // Without labels, each comparison would read as "nothing found".

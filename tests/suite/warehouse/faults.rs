@@ -166,6 +166,6 @@ fn no_account_or_lost_shard_gives_a_smaller_graph() {
     assert!(home.error(&["inspect", "--from", &untrusted], 1).contains("certificate"));
     cluster.shards.pop();
     for user in ["reader", "lenient"] {
-        assert!(run(user, "sesame", &show).unwrap_err().contains("connection tries failed"));
+        assert!(run(user, "sesame", &show).unwrap_err().contains("a shard can't be reached: Conn"));
     }
 }

@@ -39,7 +39,10 @@ fn do_the_main_job(args: &[&str], on_screen: &[&str]) {
         assert!(prompt.contains("Layer 0: 1 address nodes") && !prompt.contains(args[0]));
     }
 
-    pty.send("3").wait_for("[3 Communities]").wait_for("listed among").wait_for("paid listed");
+    pty.send("3")
+        .wait_for("[3 Communities]")
+        .wait_for("2 wallets with 3 listed addresses")
+        .wait_for("paid listed");
     assert!(pty.send("q").exit().success() && pty.is_restored());
 }
 
