@@ -42,8 +42,9 @@ impl Lineage {
     }
 
     fn place(&self, tx: TxIndex, vout: u32) -> Option<usize> {
+        let end = self.starts.get(tx.0 as usize + 1)?.1;
         let place = self.starts[tx.0 as usize].1 + vout as usize;
-        (place < self.starts[tx.0 as usize + 1].1).then_some(place)
+        (place < end).then_some(place)
     }
 
     pub fn funders(&self, tx: TxIndex) -> &[Option<TxIndex>] {
@@ -62,6 +63,11 @@ impl Lineage {
 mod tests {
     use super::*;
     use crate::chain::sketch::{spending, transaction};
+
+    #[test]
+    fn an_empty_ledger_has_no_spends() {
+        assert!(Ledger::new(crate::chain::Records::default()).spend_of(TxIndex(0), 0).is_none());
+    }
 
     #[test]
     fn spends_are_found_even_of_an_output_that_the_source_omits() {

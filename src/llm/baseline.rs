@@ -36,8 +36,16 @@ impl Baseline {
     }
 
     pub fn basis(&self) -> String {
-        let references = counted(self.references, "reference");
-        format!("shares of its trees, trained on {references}{}", self.caveat())
+        self.training() + &self.caveat()
+    }
+
+    /// Its votes and their basis, on one line.
+    pub fn in_full(&self) -> String {
+        format!("{self} ({})", self.training())
+    }
+
+    fn training(&self) -> String {
+        format!("shares of its trees, trained on {}", counted(self.references, "reference"))
     }
 
     fn caveat(&self) -> String {

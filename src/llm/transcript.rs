@@ -37,8 +37,7 @@ impl Conversation {
             let consensus = self.consensus().filter(|_| turn.follow_up.is_none());
             paragraphs.extend(consensus.map(|consensus| format!("== {consensus}")));
             let baseline = self.baseline.as_ref().filter(|_| turn.follow_up.is_none());
-            paragraphs
-                .extend(baseline.map(|baseline| format!("== {baseline} ({})", baseline.basis())));
+            paragraphs.extend(baseline.map(|baseline| format!("== {}", baseline.in_full())));
         }
         paragraphs
             .push("A reply is a lead, not a finding. ✓ confirmed  ✗ wrong  ? unverifiable".into());

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 use crate::http::Sent;
-use crate::llm::{Answer, Conversation, Turn};
+use crate::llm::{Answer, Baseline, Conversation, Turn};
 use crate::store::case::{Original, Saved};
 use crate::text::{counted, date_time, grouped};
 use crate::triage::{Listing, Queue, Row, Work};
@@ -68,7 +68,7 @@ pub(super) fn conversation(conversation: &Conversation) -> Value {
         "began": date_time(conversation.began.as_second()),
         "task": conversation.task,
         "consensus": conversation.consensus().map(|consensus| consensus.to_string()),
-        "classifier": conversation.baseline.as_ref().map(|it| format!("{it} ({})", it.basis())),
+        "classifier": conversation.baseline.as_ref().map(Baseline::in_full),
         "turns": conversation.turns.iter().map(turn).collect_vec(),
         "cited": cited.filter(|(id, _)| words.contains(&id.as_str())).collect_vec(),
         "prompt": conversation.prompt(),

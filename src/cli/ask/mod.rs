@@ -100,7 +100,7 @@ impl Args {
             output.with_progress(|progress| self.sized(&context, &composer, &clients, progress))?;
         let outcome = describe(&prompt, &quotes, output);
         if let Some(baseline) = prompt.baseline.as_ref().filter(|_| self.dry_run) {
-            output.note(format!("{baseline} ({})", baseline.basis()));
+            output.note(baseline.in_full());
         }
         let conversation = match self.dry_run {
             true => None,

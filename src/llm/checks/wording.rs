@@ -23,7 +23,8 @@ static NAMED: LazyLock<Regex> = LazyLock::new(|| {
 static FEATURE: LazyLock<Regex> =
     LazyLock::new(|| pattern(&format!(r"\b((?-i:[A-Z])[a-z]*\d[\w-]*)\)?{}", *BETWEEN)));
 static PAID: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(&format!(r"\b(?:(?<in>receiv)|sen[dt]|spen[dt]|pa[yi])\w*{}", *BETWEEN))
+    let verbs = "(?<in>receiv(?:e[sd]?|ing))|sp?en(?:t|ds?|ding)|pa(?:ys?|id|ying)";
+    pattern(&format!(r"\b(?:{verbs}){}", *BETWEEN))
 });
 static COUNTED: LazyLock<Regex> = LazyLock::new(|| {
     pattern(

@@ -61,7 +61,7 @@ fn ask_shows_a_forest_that_never_saw_the_query_and_casts_no_vote() {
     assert!(model.requests().is_empty());
     let text = home.text(&super::with(&ask, &["--model", "m", "--case", "a.hoplens"]));
     let verdicts = "vote: ponzi\n\n== random forest: pool 100%; it knows only 2 of the 8 classes";
-    assert!(text.contains(verdicts), "{text}");
+    assert!(text.contains(verdicts) && text.matches("knows only").count() == 1, "{text}");
     assert!(!model.chats()[0].to_string().contains("forest"));
     assert!(home.text(&["report", "a.hoplens"]).contains("random forest: pool 100%; it knows"));
 
