@@ -172,6 +172,9 @@ impl Exposure {
 
     pub fn headline(&self) -> String {
         match self.class {
+            Some(class @ EvidenceClass::CommunityOnly) if !self.history.is_whole() => {
+                format!("incomplete: {class}, in a partial history")
+            }
             Some(class) => class.to_string(),
             None if self.lists.is_empty() => "not screened: no labels are loaded".into(),
             None if !self.history.is_whole() => {

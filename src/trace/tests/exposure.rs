@@ -139,6 +139,10 @@ fn the_recorded_height_and_depth_bound_the_search_and_nothing_is_called_clean() 
     assert!(headline(Scope { at_height: Some(2), ..scope() }).starts_with("incomplete"));
     assert!(headline(Scope { depth: Some(1), ..scope() }).starts_with("incomplete"));
     assert!(exposure(&World::new(&[&second]), "c").headline().contains("no labels"));
+
+    let mut bystander = exposure(&world, "a");
+    bystander.add_community(SharedCommunity { wallets: 3, listed_addresses: 1 });
+    assert_eq!(bystander.headline(), "incomplete: same community only, in a partial history");
 }
 
 #[test]

@@ -27,8 +27,9 @@ fn a_copy_gives_the_same_screens_on_another_machine_without_the_server_or_the_la
         .press("+ f a")
         .type_text("first look")
         .press("enter G p g / n 0 enter esc");
-    let layers = body(&screen);
-    let communities = body(screen.press("3 m").type_text("label-prop").press("enter"));
+    screen.press("3 m").type_text("label-prop").press("enter");
+    let layers = body(screen.press("1"));
+    let communities = body(screen.press("3"));
     assert!(communities.contains("label-propagation"), "{communities}");
     assert!(layers.contains("note first look") && layers.contains("ransomware"), "{layers}");
     assert!(screen.press("C").text().contains(&format!("requests to {}", server.host())));

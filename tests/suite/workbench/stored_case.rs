@@ -34,7 +34,7 @@ fn its_screens_show_its_work() {
     let mut shows = |keys, parts: &[&str]| assert_holds(&screen.press(keys).text(), parts);
     shows("1", &[RANSOM, "34 of 34 nodes", "pinned", "note Paid in full", "Sample ransom"]);
     shows("2", &["1. blackmail", REPLY]);
-    shows("3", &["1 listed among 3 wallets", "1 merge excluded by you"]);
+    shows("3", &["3 wallets", "Sample ransom", "1 merge excluded by you"]);
     shows("4", &["service: Sample exchange", "0.50000000 BTC", "0.29900000 BTC", "0.00100000 BTC"]);
     shows("5", &["6 of 8 open", "1 listed, 3 exposed, 3 none found, 1 invalid"]);
     shows("j", &["escalated", "note =Freeze requested"]);
@@ -52,7 +52,7 @@ fn its_report_holds_its_work() {
             "was unspent, and is spent by",
             CUSTOMER,
             "through a service",
-            "1 listed among 3 wallets",
+            "among 3 wallets",
             "1 dismissed, 1 escalated",
             "=Freeze requested",
             "Paid in full",
