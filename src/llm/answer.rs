@@ -98,7 +98,9 @@ fn after_reasoning(reply: &str) -> &str {
 
 fn from_first_brace(reply: &str) -> Option<&str> {
     let answer = after_reasoning(reply);
-    answer.find('{').map(|at| &answer[at..])
+    // A brace in prose, as in `{large}`, is not followed by a quoted name.
+    let mut starts = answer.match_indices('{').map(|(at, _)| &answer[at..]);
+    starts.find(|start| start[1..].trim_start().starts_with(['"', '}']))
 }
 
 /// The beginning of a JSON text, with its open strings and brackets closed.
@@ -137,6 +139,7 @@ mod tests {
         let reply =
             format!("<think>{{\"result\": [\"ponzi\"]}}</think>Here:\n```json\n{REPLY}\n```");
         assert_eq!(ranking(&reply), [Class::Pool, Class::Exchange].map(Guess::Class));
+        assert_eq!(ranking(&format!("n1 is {{large}}: {REPLY}")), ranking(REPLY));
         assert_eq!(ranking(r#"{"result": "Unknown"}"#), [Guess::Unknown]);
     }
 

@@ -81,6 +81,9 @@ impl Prompt {
             return Reading::of_marks(&quiz.mark(&answer));
         }
         let mut reading = Reading::of(&reply.text, self.sample.subgraph(), &self.features);
+        if !is_complete {
+            super::checks::drop_unfinished(&mut reading.citations, &reading.text);
+        }
         if self.task == Task::Classify && is_complete {
             reading.ranking = ranking(&reply.text);
         }

@@ -44,6 +44,9 @@ enum Hedge {
     About,
     Above,
     Below,
+    /// Also "over", which can mean "during".
+    AtLeast,
+    AtMost,
 }
 
 impl Figure {
@@ -69,7 +72,7 @@ impl Figure {
     }
 
     pub fn is_bound(&self) -> bool {
-        matches!(self.hedge, Hedge::Above | Hedge::Below)
+        !matches!(self.hedge, Hedge::None | Hedge::About)
     }
 
     /// For where its subject is a guess: "over 1" is true of nearly any figure of the graph.
@@ -110,13 +113,14 @@ impl Figure {
     pub fn is(&self, truth: f64) -> bool {
         let (error, size) = ((self.value - truth).abs(), truth.abs());
         let rounded = error <= size * 1e-12 || (error < self.step * 0.999 && error <= size * 0.05);
-        rounded
-            || match self.hedge {
-                Hedge::None => false,
-                Hedge::About => error <= size * 0.1 || error <= self.step / 2.0,
-                Hedge::Above => truth > self.value,
-                Hedge::Below => truth < self.value,
-            }
+        match self.hedge {
+            Hedge::None => rounded,
+            Hedge::About => rounded || error <= size * 0.1 || error <= self.step / 2.0,
+            Hedge::Above => truth > self.value,
+            Hedge::Below => truth < self.value,
+            Hedge::AtLeast => rounded || truth > self.value,
+            Hedge::AtMost => rounded || truth < self.value,
+        }
     }
 }
 
@@ -140,9 +144,11 @@ fn unit(word: &str) -> Unit {
 fn hedge(before: &str) -> Hedge {
     let Some(words) = HEDGED.captures(super::last_words(before)) else { return Hedge::None };
     match words[1].to_lowercase().as_str() {
-        "over" | "above" | "more than" | "greater than" | "at least" | ">" => Hedge::Above,
+        "over" | "at least" => Hedge::AtLeast,
+        "at most" | "up to" => Hedge::AtMost,
+        "above" | "more than" | "greater than" | ">" => Hedge::Above,
         word if word.starts_with("exceed") => Hedge::Above,
-        "under" | "below" | "less than" | "fewer than" | "at most" | "up to" | "<" => Hedge::Below,
+        "under" | "below" | "less than" | "fewer than" | "<" => Hedge::Below,
         _ => Hedge::About,
     }
 }

@@ -65,6 +65,11 @@ impl Citation {
     }
 }
 
+/// The id or figure at which a text breaks off may be only the start of one.
+pub fn drop_unfinished(citations: &mut Vec<Citation>, text: &str) {
+    citations.pop_if(|last| text[last.span.end..].chars().all(|c| matches!(c, '.' | ',')));
+}
+
 /// Every id and figure of `text`, in order. `features` are the query's, by name.
 pub fn check(text: &str, subgraph: &Subgraph, features: &[(String, f64)]) -> Vec<Citation> {
     let (mut citations, mut start, mut topic) = (Vec::new(), 0, None);
@@ -141,6 +146,7 @@ mod tests {
     fn wrong_ones_come_with_the_right_value() {
         assert_marks(&[
             "n0✓ has in_degree 112✗[n0 in_degree is 113].",
+            "n0✓ has in_degree above 113✗[n0 in_degree is 113].",
             "n1✓ has in-degree 4✓ and n2✓ has in-degree 4✗[n2 in_degree is 3].",
             "n0✓ has an in-value of 17.9✓ and an out_value of 1.78 BTC✗[n0 out_value is 17.77113037 BTC].",
             "n2✓ has an in_value over 10✗[n2 in_value is 9.00000000 BTC] and 5✗[n2 in_degree is 3] inputs.",
@@ -167,6 +173,16 @@ mod tests {
             "The difference between in_value and out_value of n1✓ is 0.0001?.",
             "1. exchange",
         ]);
+    }
+
+    #[test]
+    fn a_figure_that_breaks_off_is_not_judged() {
+        let graph = crate::subgraph::sketch::around("a0", crate::subgraph::sketch::payments(9, 1));
+        for (text, judged) in [("n0 has in_degree 11", 1), ("n0 has in_degree 11 and", 2)] {
+            let mut citations = super::check(text, &graph, &[]);
+            super::drop_unfinished(&mut citations, text);
+            assert_eq!(citations.len(), judged);
+        }
     }
 
     #[test]
