@@ -75,7 +75,7 @@ impl Queue {
             effort: Effort::default(),
             simulated: ledger.coverage().simulated,
             lists: labels.provenance.clone(),
-            gaps: ledger.gaps().to_vec(),
+            gaps: analysis.users.gaps(),
             alerts,
         }
     }
