@@ -80,10 +80,7 @@ impl Prompt {
         if let (Some(quiz), Some(answer)) = (&self.quiz, json_in(&reply.text)) {
             return Reading::of_marks(&quiz.mark(&answer));
         }
-        let mut reading = Reading::of(&reply.text, self.sample.subgraph(), &self.features);
-        if !is_complete {
-            super::checks::drop_unfinished(&mut reading.citations, &reading.text);
-        }
+        let mut reading = Reading::of_reply(reply, self.sample.subgraph(), &self.features);
         if self.task == Task::Classify && is_complete {
             reading.ranking = ranking(&reply.text);
         }
@@ -92,6 +89,14 @@ impl Prompt {
 }
 
 impl Reading {
+    pub fn of_reply(reply: &Reply, subgraph: &Subgraph, features: &[(String, f64)]) -> Self {
+        let mut reading = Self::of(&reply.text, subgraph, features);
+        if reply.status != Status::Complete {
+            super::checks::drop_unfinished(&mut reading.citations, &reading.text);
+        }
+        reading
+    }
+
     pub fn of(reply: &str, subgraph: &Subgraph, features: &[(String, f64)]) -> Self {
         let text = readable(reply);
         Self { citations: check(&text, subgraph, features), text, ranking: Vec::new() }

@@ -46,7 +46,7 @@ pub fn follow_up(
         .turns
         .push(Turn { follow_up: Some(FollowUp { question, sent }), answers: Vec::new() });
     let (subgraph, features) = (conversation.subgraph()?, conversation.features.clone());
-    let read = |reply: &Reply| Reading::of(&reply.text, &subgraph, &features);
+    let read = |reply: &Reply| Reading::of_reply(reply, &subgraph, &features);
     take_turn(context, conversation, clients, read, progress, on_event)
 }
 
