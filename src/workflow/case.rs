@@ -156,19 +156,20 @@ pub fn log_sent(case: &Case, requests: &[Sent]) -> Result<()> {
 pub fn record(context: &Context, source: &str, exploration: &Exploration) -> Result<()> {
     let Some(case) = named(context)? else { return Ok(()) };
     keep(&case, source, exploration)?;
-    let target = exploration.target.to_string();
+    let target = exploration.target.key();
     case.put(&target, &Seed { target: target.clone() })
 }
 
 /// Stores what a seed's screens rest on.
 pub fn keep(case: &Case, source: &str, exploration: &Exploration) -> Result<()> {
-    let target = exploration.target.to_string();
+    let target = exploration.target.key();
     match &exploration.ledger {
         Some(ledger) => {
             case.keep_evidence(&Seed::evidence_key(&target), source, ledger, &exploration.labels)
         }
         None => {
-            case.put(&target, &GraphFile { sha256: case.keep_bytes(&std::fs::read(&target)?)? })
+            let content = std::fs::read(exploration.target.to_string())?;
+            case.put(&target, &GraphFile { sha256: case.keep_bytes(&content)? })
         }
     }
 }

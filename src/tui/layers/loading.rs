@@ -73,7 +73,7 @@ impl Layers {
             replay: shell.session.replay.clone(),
         };
         self.run(request, at_launch, shell, move |request, context| {
-            let key = Seed::evidence_key(&request.target.to_string());
+            let key = Seed::evidence_key(&request.target.key());
             let source = match (&request.replay, source) {
                 (Some(replay), _) => replay.source_for(&key, context)?,
                 (None, source) => {
@@ -226,7 +226,7 @@ impl Fetcher {
 
 impl Arrival {
     fn record(&self, shell: &Shell) {
-        let target = self.exploration.target.to_string();
+        let target = self.exploration.target.key();
         shell.session.save(move |case| case.put(&target, &Seed { target: target.clone() }));
         let (exploration, source) =
             (self.exploration.clone(), self.fetcher.source.name().to_owned());

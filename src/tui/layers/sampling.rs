@@ -200,7 +200,7 @@ impl Layers {
             |(_, subject)| matches!(subject, Subject::Node(id) if subgraph.position(id) <= place),
         );
         let line = nearest.last().unwrap_or(self.lines.selected);
-        shell.session.shown = Some((visit.arrival.exploration.target.to_string(), visit.nodes));
+        shell.session.shown = Some((visit.arrival.exploration.target.key(), visit.nodes));
         shell.save_settings();
         shell.session.sample = Some(shown.sample.clone());
         self.shown = Some(shown);

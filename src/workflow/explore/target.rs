@@ -3,6 +3,7 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use anyhow::{Result, bail};
+use bitcoin::hashes::{Hash, sha256};
 
 use crate::chain::{Address, AddressError, Name, Txid};
 use crate::subgraph::Node;
@@ -19,6 +20,15 @@ pub enum Target {
 }
 
 impl Target {
+    /// What a case calls it. A file's folders would tell the case's reader about this machine, so a
+    /// short hash stands for them.
+    pub fn key(&self) -> String {
+        let Self::File(path) = self else { return self.to_string() };
+        let whole = std::path::absolute(path).unwrap_or_else(|_| path.clone());
+        let folders = sha256::Hash::hash(whole.as_os_str().as_encoded_bytes());
+        format!("{:.8}/{}", folders.to_string(), path.file_name().unwrap_or_default().display())
+    }
+
     /// What opening a node leads to, if its graph says what it stands for.
     pub fn of(node: &Node) -> Option<Self> {
         let address = node.address().map(|name| Self::Address(name.into()));

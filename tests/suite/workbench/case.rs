@@ -81,6 +81,8 @@ fn a_graph_file_travels_inside_the_case() {
     let before = screen.text();
     screen.app.close().unwrap();
     std::fs::remove_file(graph).unwrap();
+    let case = std::fs::read(home.path().join("data/cases/g.hoplens")).unwrap();
+    assert!(!String::from_utf8_lossy(&case).contains(home.path().to_str().unwrap()));
     assert_eq!(
         open(&Home::new(), home.path().join("data/cases/g.hoplens").to_str().unwrap(), &[]).text(),
         before
