@@ -12,7 +12,7 @@ use crate::subgraph::{Extraction, Sample};
 use crate::workflow::explore::{self, Exploration, Size, Target};
 use crate::workflow::{Context, case};
 
-#[derive(Debug, Clone, Default, clap::Args)]
+#[derive(Debug, Clone, Default, PartialEq, clap::Args)]
 #[command(next_help_heading = "Subgraph", about = None, long_about = None)]
 pub struct ExtractionArgs {
     /// The last layer: even ones hold addresses, odd ones transactions
@@ -77,7 +77,7 @@ pub fn explore(
     Ok(exploration)
 }
 
-#[derive(Debug, Clone, Default, clap::Args)]
+#[derive(Debug, Clone, Default, PartialEq, clap::Args)]
 #[command(next_help_heading = "Text", about = None, long_about = None)]
 pub struct SamplingArgs {
     /// Sample with CETraS to this many nodes, and their paths to the seed

@@ -11,7 +11,7 @@ use crate::store::case::Case;
 use crate::workflow::Context;
 use crate::workflow::source::{self, Options};
 
-#[derive(Debug, Clone, Default, clap::Args)]
+#[derive(Debug, Clone, Default, PartialEq, clap::Args)]
 #[command(next_help_heading = "Source", about = None, long_about = None)]
 pub struct SourceArgs {
     /// A file, a folder, demo, an Esplora or clickhouse:// URL, or a source's name in the config (repeatable)

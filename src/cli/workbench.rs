@@ -9,7 +9,7 @@ use crate::tui::{self, Opening};
 use crate::workflow::Context;
 use crate::workflow::ask::sets;
 
-#[derive(Debug, Default, clap::Args)]
+#[derive(Default, PartialEq, clap::Args)]
 #[command(about = None, long_about = None)]
 pub struct Args {
     /// An address, a txid, a graph file or a case, to open in the workbench
@@ -28,7 +28,7 @@ pub struct Args {
 impl Args {
     /// Before a command these flags would be ignored, and so give a wrong result.
     pub fn refuse_beside_a_command(&self) -> Result<()> {
-        match format!("{self:?}") == format!("{:?}", Self::default()) {
+        match *self == Self::default() {
             true => Ok(()),
             false => Err(Usage("put the command first, then its target and flags".into()).into()),
         }

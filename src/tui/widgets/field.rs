@@ -83,7 +83,7 @@ mod tests {
     use super::typed_number;
 
     #[test]
-    pub fn typed_numbers_are_read_as_typed_but_never_guessed() {
+    fn typed_numbers_are_read_as_typed_but_never_guessed() {
         assert_eq!(["8000", " 8,000", "8K"].map(|text| typed_number(text).unwrap()), [8000; 3]);
         assert!(["1,5k", "1.5", "0", "-3", ""].iter().all(|text| typed_number(text).is_err()));
     }
