@@ -41,7 +41,7 @@ fn do_the_main_job(args: &[&str], on_screen: &[&str]) {
 
     pty.send("3")
         .wait_for("[3 Communities]")
-        .wait_for("2 wallets with 3 listed addresses")
+        .wait_for("paid one (possible victims)")
         .wait_for("paid listed");
     assert!(pty.send("q").exit().success() && pty.is_restored());
 }
